@@ -1,0 +1,13 @@
+//! A town library's catalogue, lending desk and assistant. Each module uses only those above it.
+
+pub mod error;
+
+pub mod values;
+
+pub mod actor;
+pub mod clock;
+pub mod db;
+pub mod library;
+
+pub mod calendar;
+pub mod members;

@@ -1,0 +1,120 @@
+//! An open library: its file, its clock and its settings.
+
+use std::{path::Path, sync::Arc};
+
+use anyhow::Context;
+use jiff::tz::TimeZone;
+use sqlx::{Sqlite, SqlitePool, Transaction};
+use tokio::sync::{Mutex, OwnedMutexGuard};
+
+use crate::clock::{Clock, Now};
+use crate::db::{self, Conn, table};
+use crate::error::{Kind, Refusal, Result};
+use crate::values::{Day, Money};
+
+#[derive(Clone)]
+pub struct Library {
+    pool: SqlitePool,
+    /// Writers queue here, so that they never hold more than one of the readers' connections.
+    writer: Arc<Mutex<()>>,
+    clock: Clock,
+    zone: TimeZone,
+}
+
+/// One consistent view of the library. It never waits for a writer.
+pub type Snapshot = Transaction<'static, Sqlite>;
+
+table! {
+    Settings in "settings" {
+        id: i64,
+        name: String,
+        timezone: String,
+        pickup_days: i64,
+        self_renewal_days: i64,
+        debt_limit: Money,
+        privacy_days: i64,
+        due_soon_days: i64,
+        overdue_notice_days: i64,
+        smtp_url: Option<String>,
+        mail_from: Option<String>,
+        daily_ran_on: Option<Day>,
+    }
+}
+
+impl Settings {
+    pub fn new(name: String, timezone: String) -> Self {
+        Self {
+            id: 1,
+            name,
+            timezone,
+            pickup_days: 7,
+            self_renewal_days: 7,
+            debt_limit: Money(1000),
+            privacy_days: 30,
+            due_soon_days: 3,
+            overdue_notice_days: 7,
+            ..Self::default()
+        }
+    }
+
+    pub async fn load(conn: &mut Conn) -> Result<Self> {
+        db::require(conn, 1).await
+    }
+}
+
+impl Library {
+    pub async fn open(path: &Path, clock: Clock) -> Result<Self> {
+        let pool = db::open(path).await?;
+        let settings = Settings::load(&mut *pool.acquire().await?).await?;
+        let zone = TimeZone::get(&settings.timezone).context("the library's time zone is unknown here")?;
+        Ok(Self { pool, writer: Arc::default(), clock, zone })
+    }
+
+    /// Makes the empty file at `path` a library with these settings.
+    pub(crate) async fn create(path: &Path, settings: Settings, clock: Clock) -> Result<Self> {
+        db::migrate(path)?;
+        let pool = db::open(path).await?;
+        db::insert(&mut *pool.acquire().await?, settings).await?;
+        pool.close().await;
+        Self::open(path, clock).await
+    }
+
+    /// The same library, seen on another day.
+    pub fn with_clock(&self, clock: Clock) -> Self {
+        Self { clock, ..self.clone() }
+    }
+
+    pub fn now(&self) -> Now {
+        self.clock.read(&self.zone)
+    }
+
+    pub fn zone(&self) -> &TimeZone {
+        &self.zone
+    }
+
+    /// Folds the write-ahead log into the file, if nobody else has it open.
+    pub async fn close(&self) {
+        self.pool.close().await;
+    }
+
+    pub(crate) async fn read(&self) -> Result<Snapshot> {
+        Ok(self.pool.begin().await?)
+    }
+
+    /// A deferred transaction that reads and then writes fails at once, so the lock is taken first.
+    pub(crate) async fn write(&self) -> Result<(Transaction<'static, Sqlite>, OwnedMutexGuard<()>)> {
+        let turn = self.writer.clone().lock_owned().await;
+        match self.pool.begin_with("BEGIN IMMEDIATE").await {
+            Err(error) if db::is_busy(&error) => {
+                let message = "An import or another long change is running; try again when it has finished.";
+                Err(Refusal::new(Kind::Busy, "library_busy", message).into())
+            }
+            transaction => Ok((transaction?, turn)),
+        }
+    }
+
+    /// For the few statements that cannot run in a transaction.
+    pub(crate) fn pool(&self) -> &SqlitePool {
+        &self.pool
+    }
+}
