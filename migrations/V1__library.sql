@@ -134,13 +134,14 @@ CREATE TABLE loans (
     grace_days INTEGER NOT NULL,
     fine_cap INTEGER,
     carried_over INTEGER NOT NULL,
-    wanted INTEGER NOT NULL
+    wanted_since TEXT
 ) STRICT;
 CREATE UNIQUE INDEX one_open_loan_per_copy ON loans (copy_id) WHERE ended_on IS NULL;
 CREATE INDEX open_loans_by_due ON loans (due_on) WHERE ended_on IS NULL;
 CREATE INDEX loans_by_copy ON loans (copy_id);
 CREATE INDEX loans_by_member ON loans (member_id, ended_on) WHERE member_id IS NOT NULL;
-CREATE INDEX loans_that_teach ON loans (wanted, ended_on) WHERE outcome = 'returned' AND NOT carried_over;
+CREATE INDEX loans_that_teach ON loans (wanted_since IS NULL, ended_on)
+WHERE outcome = 'returned' AND NOT carried_over;
 
 -- Running counts of loans, so that no report reads every loan. Year 0 is all time.
 CREATE TABLE work_tallies (

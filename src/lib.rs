@@ -10,4 +10,6 @@ pub mod db;
 pub mod library;
 
 pub mod calendar;
+pub mod catalogue;
+pub mod lending;
 pub mod members;

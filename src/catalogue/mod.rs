@@ -1,0 +1,15 @@
+//! Works, titles and copies, and the search over them. Knows nothing of loans or members.
+//!
+//! A work is what a member asks for, a title is one edition of it, and a copy is a barcode on a shelf.
+
+pub mod copies;
+mod grouping;
+mod naming;
+pub mod search;
+mod title;
+pub mod titles;
+
+pub use copies::{Copy, CopyStatus};
+pub use grouping::{same_author, same_work, work_for};
+pub use naming::{main_title, title_key};
+pub use title::{Details, Medium, Title, language_code};

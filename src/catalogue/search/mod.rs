@@ -1,0 +1,110 @@
+//! Finding the titles that a person's words mean.
+//!
+//! `candidates` picks likely titles from the word index, `rank` reads each one against the query,
+//! and `verdict` says whether the words name one work. What is typed is never query syntax.
+
+mod candidates;
+mod document;
+mod index;
+mod posting;
+mod query;
+mod rank;
+mod spelling;
+mod verdict;
+
+pub use index::Indexer;
+pub use verdict::{Matched, Naming, Verdict};
+
+use self::{candidates::Effort, document::Document, query::Query, rank::Fit};
+use super::{Medium, Title, titles};
+use crate::db::Conn;
+use crate::error::Result;
+use crate::values::TitleId;
+
+/// The first batch settles the best hit and the verdict. Later ones only fill pages.
+const FIRST_BATCH: usize = 24;
+const THOROUGH_BATCH: usize = 64;
+const LATER_BATCH: usize = 200;
+
+#[derive(Debug, Clone)]
+pub struct Hit {
+    pub title: Title,
+    pub naming: Naming,
+    /// The words as the title spells them, if that is not how they were typed.
+    pub corrected: Option<String>,
+    fit: Fit,
+}
+
+/// The hits of one query, best first, read from the database as they are needed.
+pub struct Search {
+    query: Query,
+    best: Vec<Hit>,
+    unread: std::vec::IntoIter<TitleId>,
+    /// Nothing has all the words, so titles that have most of them count.
+    settle_for_close: bool,
+}
+
+impl Search {
+    pub async fn start(conn: &mut Conn, typed: &str) -> Result<Self> {
+        let mut search = Self::attempt(conn, typed, Effort::Quick).await?;
+        if !search.query.terms.is_empty() && search.best.first().is_none_or(|hit| hit.fit.is_poor()) {
+            search = Self::attempt(conn, typed, Effort::Thorough).await?;
+        }
+        search.settle_for_close = !search.best.iter().any(|hit| hit.fit.has_all());
+        search.best = search.kept(search.best.clone());
+        Ok(search)
+    }
+
+    pub fn best(&self) -> &[Hit] {
+        &self.best
+    }
+
+    /// Whether the words name one work. `medium` is the one that was asked for, if any.
+    pub fn verdict(&self, medium: Option<Medium>) -> Verdict {
+        verdict::of(&self.best, medium)
+    }
+
+    /// The hits after `best` and any earlier batch, or `None` at the end.
+    pub async fn next_batch(&mut self, conn: &mut Conn) -> Result<Option<Vec<Hit>>> {
+        if self.unread.as_slice().is_empty() {
+            return Ok(None);
+        }
+        let hits = self.read(conn, LATER_BATCH).await?;
+        Ok(Some(self.kept(hits)))
+    }
+
+    async fn attempt(conn: &mut Conn, typed: &str, effort: Effort) -> Result<Self> {
+        let mut query = Query::parse(typed);
+        let unread = candidates::find(conn, &mut query, effort).await?.into_iter();
+        let mut search = Self { query, best: Vec::new(), unread, settle_for_close: false };
+        search.best = search.read(conn, if effort == Effort::Quick { FIRST_BATCH } else { THOROUGH_BATCH }).await?;
+        // Every namesake must be seen before one of them can be called the book.
+        while search.best.iter().all(|hit| hit.naming.is_sure()) && !search.unread.as_slice().is_empty() {
+            let more = search.read(conn, LATER_BATCH).await?;
+            search.best.extend(more);
+        }
+        Ok(search)
+    }
+
+    async fn read(&mut self, conn: &mut Conn, count: usize) -> Result<Vec<Hit>> {
+        let ids: Vec<TitleId> = self.unread.by_ref().take(count).collect();
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut hits: Vec<Hit> = titles::with_ids(conn, &ids).await?.into_iter().map(|title| self.hit(title)).collect();
+        hits.sort_by_key(|hit| (hit.fit.cost, hit.title.medium, hit.title.id));
+        Ok(hits)
+    }
+
+    fn hit(&self, title: Title) -> Hit {
+        let document = Document::of(&title);
+        let naming = verdict::naming(&self.query, &document);
+        let (fit, corrected) = rank::fit(&self.query, &document, naming);
+        Hit { title, naming, corrected, fit }
+    }
+
+    fn kept(&self, mut hits: Vec<Hit>) -> Vec<Hit> {
+        hits.retain(|hit| hit.fit.has_all() || (self.settle_for_close && hit.fit.is_close()));
+        hits
+    }
+}

@@ -1,0 +1,125 @@
+//! A hold, from the queue to the hold shelf to its end.
+
+use std::cmp::Reverse;
+
+use crate::catalogue::Copy;
+use crate::db::{self, Conn, select, table};
+use crate::error::Result;
+use crate::values::{CopyId, Day, HoldId, MemberId, TitleId, WorkId, word_enum};
+
+table! {
+    Hold in "holds" {
+        id: HoldId,
+        work_id: WorkId,
+        /// Set when only this edition will do.
+        title_id: Option<TitleId>,
+        member_id: Option<MemberId>,
+        state: HoldState,
+        priority: i64,
+        placed_on: Day,
+        not_needed_after: Option<Day>,
+        suspended: bool,
+        resume_on: Option<Day>,
+        /// The copy on the hold shelf. It stays there after the hold ends, until staff scan it.
+        copy_id: Option<CopyId>,
+        ready_on: Option<Day>,
+        pickup_by: Option<Day>,
+        ended_on: Option<Day>,
+    }
+}
+
+word_enum! {
+    #[derive(Default)]
+    HoldState {
+        #[default]
+        Waiting = "waiting",
+        Ready = "ready",
+        Filled = "filled",
+        Cancelled = "cancelled",
+        Expired = "expired",
+    }
+}
+
+impl Hold {
+    /// The hold as it stands on `today`, whether or not `daily` has recorded that.
+    pub fn as_of(&self, today: Day) -> Self {
+        let last_day = match self.state {
+            HoldState::Waiting => self.not_needed_after,
+            HoldState::Ready => self.pickup_by,
+            _ => None,
+        };
+        match last_day.filter(|&last| last < today) {
+            Some(last) => self.ended(HoldState::Expired, last + 1),
+            None if self.resume_on.is_some_and(|day| day <= today) => {
+                Self { suspended: false, resume_on: None, ..self.clone() }
+            }
+            None => self.clone(),
+        }
+    }
+
+    pub fn ended(&self, state: HoldState, day: Day) -> Self {
+        Self { state, ended_on: Some(day), ..self.clone() }
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.ended_on.is_none()
+    }
+
+    /// Whether the next copy may go to it.
+    pub fn wants_a_copy(&self) -> bool {
+        self.state == HoldState::Waiting && !self.suspended
+    }
+
+    pub fn accepts(&self, copy: &Copy) -> bool {
+        self.title_id.is_none_or(|title| title == copy.title_id)
+    }
+
+    pub fn queue_order(&self) -> impl Ord + use<> {
+        (Reverse(self.priority), self.placed_on, self.id)
+    }
+}
+
+/// Holds that are active, or that still have a copy on the hold shelf.
+pub async fn live_on_works(conn: &mut Conn, works: impl IntoIterator<Item = WorkId>) -> Result<Vec<Hold>> {
+    let sql = "SELECT holds.* FROM json_each(?) CROSS JOIN holds ON work_id = value \
+               WHERE ended_on IS NULL OR copy_id IS NOT NULL";
+    select!(conn, sql, db::json(works.into_iter().map(|work| work.0)))
+}
+
+pub async fn works_with_live_holds(conn: &mut Conn) -> Result<Vec<WorkId>> {
+    let sql = "SELECT DISTINCT work_id FROM holds WHERE ended_on IS NULL OR copy_id IS NOT NULL";
+    Ok(sqlx::query_scalar(sql).fetch_all(conn).await?)
+}
+
+pub async fn active_of_member(conn: &mut Conn, member: MemberId, today: Day) -> Result<Vec<Hold>> {
+    let holds: Vec<Hold> = select!(conn, "SELECT * FROM holds WHERE member_id = ? AND ended_on IS NULL", member)?;
+    Ok(holds.iter().map(|hold| hold.as_of(today)).filter(Hold::is_active).collect())
+}
+
+/// Holds that `as_of` would change.
+pub async fn lapsed(conn: &mut Conn, today: Day) -> Result<Vec<Hold>> {
+    let sql = "SELECT * FROM holds WHERE ended_on IS NULL AND (resume_on <= ?1 \
+               OR (state = 'ready' AND pickup_by < ?1) OR (state = 'waiting' AND not_needed_after < ?1))";
+    select!(conn, sql, today)
+}
+
+pub async fn ready_until_between(conn: &mut Conn, first: Day, last: Day) -> Result<Vec<Hold>> {
+    let sql = "SELECT * FROM holds WHERE copy_id IS NOT NULL AND state = 'ready' AND pickup_by BETWEEN ? AND ?";
+    select!(conn, sql, first, last)
+}
+
+pub async fn ever_on_title(conn: &mut Conn, title: TitleId) -> Result<Vec<Hold>> {
+    select!(conn, "SELECT * FROM holds WHERE title_id = ?", title)
+}
+
+/// Takes the member off holds that ended by `day`, except those of `spared` members.
+pub async fn anonymise_ended(conn: &mut Conn, day: Day, spared: &[MemberId]) -> Result<Vec<HoldId>> {
+    let sql = "UPDATE holds INDEXED BY holds_by_member SET member_id = NULL WHERE member_id IS NOT NULL \
+               AND ended_on <= ? AND member_id NOT IN (SELECT value FROM json_each(?)) RETURNING id";
+    Ok(sqlx::query_scalar(sql).bind(day).bind(db::json(spared.iter().map(|id| id.0))).fetch_all(conn).await?)
+}
+
+pub async fn forget_member(conn: &mut Conn, member: MemberId) -> Result<()> {
+    sqlx::query("UPDATE holds SET member_id = NULL WHERE member_id = ?").bind(member).execute(conn).await?;
+    Ok(())
+}
