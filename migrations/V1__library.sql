@@ -53,9 +53,17 @@ CREATE TABLE copies (
     shelf TEXT,
     shelf_mark TEXT,
     price INTEGER,
-    note TEXT
+    note TEXT,
+    edited_at_desk INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX copies_by_title ON copies (title_id);
+
+-- The record that a title was imported from, in Unicode.
+CREATE TABLE marc_records (id INTEGER PRIMARY KEY REFERENCES titles ON DELETE CASCADE, record TEXT NOT NULL) STRICT;
+
+-- Titles as they were before an edit or removal at the desk, so that importing their file again undoes neither.
+CREATE TABLE former_titles (id INTEGER PRIMARY KEY AUTOINCREMENT, title_key TEXT NOT NULL, title TEXT NOT NULL) STRICT;
+CREATE INDEX former_titles_by_key ON former_titles (title_key);
 
 -- Search index. These have rowids because SQLite reads a WITHOUT ROWID row whole to compare its key.
 
@@ -84,10 +92,22 @@ CREATE TABLE members (
     blocked TEXT,
     guardian_id INTEGER REFERENCES members,
     notes TEXT,
-    keeps_history INTEGER NOT NULL
+    keeps_history INTEGER NOT NULL,
+    edited_at_desk INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX members_by_name ON members (name_key);
 CREATE INDEX members_by_guardian ON members (guardian_id) WHERE guardian_id IS NOT NULL;
+
+-- Barcodes and card numbers that were replaced, for the same reason as former_titles.
+CREATE TABLE former_numbers (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    number_key TEXT NOT NULL,
+    copy_id INTEGER REFERENCES copies ON DELETE CASCADE,
+    member_id INTEGER REFERENCES members ON DELETE CASCADE
+) STRICT;
+CREATE INDEX former_numbers_by_key ON former_numbers (number_key);
+CREATE INDEX former_numbers_by_copy ON former_numbers (copy_id) WHERE copy_id IS NOT NULL;
+CREATE INDEX former_numbers_by_member ON former_numbers (member_id) WHERE member_id IS NOT NULL;
 
 -- Calendar
 
@@ -166,10 +186,11 @@ CREATE TRIGGER tally INSTEAD OF INSERT ON tally BEGIN
     INSERT INTO month_tallies SELECT substr(new.lent_on, 1, 7), new.change WHERE new.lent_on IS NOT NULL
     ON CONFLICT DO UPDATE SET loans = loans + excluded.loans;
 END;
-CREATE TRIGGER loan_added AFTER INSERT ON loans BEGIN
+-- Ended loans come and go only with their title, and still count.
+CREATE TRIGGER loan_added AFTER INSERT ON loans WHEN new.ended_on IS NULL BEGIN
     INSERT INTO tally VALUES (new.copy_id, new.lent_on, 1);
 END;
-CREATE TRIGGER loan_removed AFTER DELETE ON loans BEGIN
+CREATE TRIGGER loan_removed AFTER DELETE ON loans WHEN old.ended_on IS NULL BEGIN
     INSERT INTO tally VALUES (old.copy_id, old.lent_on, -1);
 END;
 CREATE TRIGGER loan_moved AFTER UPDATE ON loans
@@ -198,6 +219,7 @@ CREATE UNIQUE INDEX one_hold_per_kept_copy ON holds (copy_id) WHERE copy_id IS N
 CREATE UNIQUE INDEX one_active_hold_per_member ON holds (work_id, member_id) WHERE ended_on IS NULL;
 CREATE INDEX live_holds ON holds (work_id) WHERE ended_on IS NULL OR copy_id IS NOT NULL;
 CREATE INDEX holds_by_member ON holds (member_id) WHERE member_id IS NOT NULL;
+CREATE INDEX holds_by_title ON holds (title_id) WHERE title_id IS NOT NULL;
 CREATE INDEX holds_that_teach ON holds (ended_on) WHERE ended_on IS NOT NULL;
 
 CREATE TABLE ledger (
@@ -263,3 +285,12 @@ CREATE TABLE events (
 CREATE INDEX events_by_action ON events (action_id);
 CREATE INDEX events_by_member ON events (member_id) WHERE member_id IS NOT NULL;
 CREATE INDEX events_by_work ON events (work_id) WHERE work_id IS NOT NULL;
+
+-- What `import undo` needs: the run of ids that an import added to each table, and the actions that hold its edits.
+CREATE TABLE imports (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    file TEXT NOT NULL,
+    day TEXT NOT NULL,
+    added TEXT NOT NULL,
+    edits TEXT NOT NULL
+) STRICT;

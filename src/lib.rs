@@ -8,8 +8,13 @@ pub mod actor;
 pub mod clock;
 pub mod db;
 pub mod library;
+pub mod web;
+
+pub mod formats;
 
 pub mod calendar;
 pub mod catalogue;
 pub mod lending;
 pub mod members;
+
+pub mod operations;

@@ -19,6 +19,7 @@ pub struct Library {
     writer: Arc<Mutex<()>>,
     clock: Clock,
     zone: TimeZone,
+    dry_run: bool,
 }
 
 /// One consistent view of the library. It never waits for a writer.
@@ -67,7 +68,7 @@ impl Library {
         let pool = db::open(path).await?;
         let settings = Settings::load(&mut *pool.acquire().await?).await?;
         let zone = TimeZone::get(&settings.timezone).context("the library's time zone is unknown here")?;
-        Ok(Self { pool, writer: Arc::default(), clock, zone })
+        Ok(Self { pool, writer: Arc::default(), clock, zone, dry_run: false })
     }
 
     /// Makes the empty file at `path` a library with these settings.
@@ -82,6 +83,20 @@ impl Library {
     /// The same library, seen on another day.
     pub fn with_clock(&self, clock: Clock) -> Self {
         Self { clock, ..self.clone() }
+    }
+
+    /// The same library, where every operation gives its receipt and keeps nothing.
+    pub fn dry_run(&self) -> Self {
+        Self { dry_run: true, ..self.clone() }
+    }
+
+    pub fn is_dry_run(&self) -> bool {
+        self.dry_run
+    }
+
+    /// Whether the day was set for a trial.
+    pub fn is_on_trial_day(&self) -> bool {
+        self.clock != Clock::Real
     }
 
     pub fn now(&self) -> Now {

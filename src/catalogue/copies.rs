@@ -23,6 +23,8 @@ table! {
         shelf_mark: Option<String>,
         price: Option<Money>,
         note: Option<String>,
+        /// An import leaves it alone.
+        edited_at_desk: bool,
     }
 }
 

@@ -5,11 +5,12 @@
 pub mod copies;
 mod grouping;
 mod naming;
+pub mod provenance;
 pub mod search;
 mod title;
 pub mod titles;
 
 pub use copies::{Copy, CopyStatus};
-pub use grouping::{same_author, same_work, work_for};
+pub use grouping::{author_key, same_author, same_edition, same_work, share_isbn, similar, work_for};
 pub use naming::{main_title, title_key};
 pub use title::{Details, Medium, Title, language_code};

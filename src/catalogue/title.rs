@@ -45,6 +45,12 @@ pub struct Details {
     /// Other names for the same book: an original title, or "1984" for "Nineteen Eighty-Four".
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub variant_titles: Vec<String>,
+    /// What the file that it came from calls this record.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_id: Option<String>,
+    /// Of the MARC record that it came from, less its copies. Records that differ are never one title.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checksum: Option<u32>,
 }
 
 word_enum! {
@@ -112,7 +118,7 @@ impl Title {
         let volume = details.volume.as_ref().map(|volume| format!("volume {volume}"));
         let marks: Vec<String> = volume.into_iter().chain(self.medium.mark().map(str::to_owned)).collect();
         let marks = if marks.is_empty() { String::new() } else { format!(" ({})", marks.join(", ")) };
-        let author = self.authors.first().map(|author| format!(" by {author}")).unwrap_or_default();
+        let author = self.authors.first().map(|author| format!(" by {}", spoken_name(author))).unwrap_or_default();
         format!("\"{}\"{marks}{author}", self.title)
     }
 
@@ -120,6 +126,16 @@ impl Title {
     pub fn series_place(&self) -> Option<f64> {
         let number = self.details.series_number.as_deref()?;
         number.split(|c: char| !c.is_ascii_digit() && c != '.').find_map(|part| part.parse().ok())
+    }
+}
+
+/// "Austen, Jane" as "Jane Austen".
+fn spoken_name(name: &str) -> String {
+    match name.split(", ").collect::<Vec<_>>()[..] {
+        [family, given] if !text::listed("jr sr ii iii inc ltd phd md", &text::fold(given)) && !given.contains('(') => {
+            format!("{given} {family}")
+        }
+        _ => name.to_owned(),
     }
 }
 

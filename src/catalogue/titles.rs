@@ -1,9 +1,14 @@
 //! The store of works and titles. Every write keeps the ISBN and search indexes in step.
 
-use super::{Title, search::Indexer, work_for};
+use std::slice::from_ref;
+
+use super::{Medium, Title, search::Indexer, work_for};
 use crate::db::{self, Conn, select};
 use crate::error::Result;
 use crate::values::{Isbn, TitleId, WorkId};
+
+const LEARN_ISBNS: &str = "INSERT OR IGNORE INTO isbns SELECT key, value FROM json_each(?)";
+const FORGET_ISBNS: &str = "DELETE FROM isbns WHERE (isbn, title_id) IN (SELECT key, value FROM json_each(?))";
 
 pub async fn of_work(conn: &mut Conn, work: WorkId) -> Result<Vec<Title>> {
     of_works(conn, &[work]).await
@@ -35,6 +40,20 @@ pub async fn page(conn: &mut Conn, after: TitleId, limit: i64) -> Result<Vec<Tit
     select!(conn, "SELECT * FROM titles WHERE id > ? ORDER BY id LIMIT ?", after, limit)
 }
 
+/// Up to `limit` titles that were added before `before`, latest first.
+pub async fn latest(
+    conn: &mut Conn,
+    before: TitleId,
+    medium: Option<Medium>,
+    years: Option<(i32, i32)>,
+    limit: usize,
+) -> Result<Vec<Title>> {
+    let sql = "SELECT * FROM titles WHERE id < ?1 AND (?2 IS NULL OR medium = ?2) \
+               AND (?3 IS NULL OR year BETWEEN ?3 AND ?4) ORDER BY id DESC LIMIT ?5";
+    let (first, last) = years.unzip();
+    select!(conn, sql, before, medium, first, last, limit as i64)
+}
+
 /// The work that the grouping rule puts `title` in, among those stored.
 pub async fn existing_work(conn: &mut Conn, title: &Title) -> Result<Option<WorkId>> {
     let namesakes = with_keys(conn, &[&title.title_key]).await?;
@@ -49,10 +68,11 @@ pub async fn new_work(conn: &mut Conn) -> Result<WorkId> {
 pub async fn write(conn: &mut Conn, before: Option<&Title>, after: Option<&Title>) -> Result<()> {
     let mut indexer = Indexer::default();
     match (before, after) {
-        (Some(before), after) => replace(conn, &mut indexer, before, after).await?,
+        (Some(before), Some(after)) => replace(conn, &mut indexer, before, after).await?,
+        (Some(title), None) => remove_many(conn, &mut indexer, from_ref(title)).await?,
         (None, Some(title)) => {
             indexer.add(title);
-            add_many(conn, std::slice::from_ref(title)).await?;
+            add_many(conn, from_ref(title)).await?;
         }
         (None, None) => {}
     }
@@ -63,20 +83,30 @@ pub async fn write(conn: &mut Conn, before: Option<&Title>, after: Option<&Title
 pub async fn add_many(conn: &mut Conn, titles: &[Title]) -> Result<()> {
     add_works(conn, titles).await?;
     db::insert_many(conn, titles).await?;
-    index_isbns(conn, "INSERT OR IGNORE INTO isbns SELECT key, value FROM json_each(?)", titles).await
+    index_isbns(conn, LEARN_ISBNS, titles).await
 }
 
-/// Edits or removes a title. The caller flushes `indexer`.
-pub async fn replace(conn: &mut Conn, indexer: &mut Indexer, before: &Title, after: Option<&Title>) -> Result<()> {
-    let forget = "DELETE FROM isbns WHERE (isbn, title_id) IN (SELECT key, value FROM json_each(?))";
-    index_isbns(conn, forget, std::slice::from_ref(before)).await?;
+/// The caller flushes `indexer`.
+pub async fn replace(conn: &mut Conn, indexer: &mut Indexer, before: &Title, after: &Title) -> Result<()> {
     indexer.remove(before);
-    let Some(after) = after else { return db::delete(conn, before).await };
-    let after_alone = std::slice::from_ref(after);
     indexer.add(after);
-    add_works(conn, after_alone).await?;
-    db::update(conn, after).await?;
-    index_isbns(conn, "INSERT OR IGNORE INTO isbns SELECT key, value FROM json_each(?)", after_alone).await
+    if before.isbns != after.isbns {
+        index_isbns(conn, FORGET_ISBNS, from_ref(before)).await?;
+        index_isbns(conn, LEARN_ISBNS, from_ref(after)).await?;
+    }
+    if before.work_id != after.work_id {
+        add_works(conn, from_ref(after)).await?;
+    }
+    db::update(conn, after).await
+}
+
+/// The caller flushes `indexer`.
+pub async fn remove_many(conn: &mut Conn, indexer: &mut Indexer, titles: &[Title]) -> Result<()> {
+    titles.iter().for_each(|title| indexer.remove(title));
+    index_isbns(conn, FORGET_ISBNS, titles).await?;
+    let ids = db::json(titles.iter().map(|title| title.id.0));
+    sqlx::query("DELETE FROM titles WHERE id IN (SELECT value FROM json_each(?))").bind(ids).execute(conn).await?;
+    Ok(())
 }
 
 async fn add_works(conn: &mut Conn, titles: &[Title]) -> Result<()> {

@@ -62,6 +62,15 @@ pub fn draft_beside(destination: &Path) -> Result<TempPath> {
     Ok(draft.with_context(|| format!("could not write in {}", folder.display()))?.into_temp_path())
 }
 
+/// Gives a finished draft its name, unless a file has taken that name meanwhile.
+pub fn publish(draft: TempPath, destination: &Path) -> Result<()> {
+    let publish = || -> anyhow::Result<()> {
+        File::options().write(true).open(&draft)?.sync_all()?;
+        Ok(draft.persist_noclobber(destination)?)
+    };
+    Ok(publish().with_context(|| format!("could not write {}", destination.display()))?)
+}
+
 /// Makes the file at `path` a library of the current version. refinery has no sqlx driver.
 pub fn migrate(path: &Path) -> Result<()> {
     let run = || -> anyhow::Result<()> {
@@ -77,8 +86,21 @@ pub fn migrate(path: &Path) -> Result<()> {
 
 /// Whether SQLite gave up waiting for another writer.
 pub fn is_busy(error: &sqlx::Error) -> bool {
-    let code = error.as_database_error().and_then(|error| error.code()?.parse::<i32>().ok());
-    code.is_some_and(|code| code & 0xff == 5)
+    primary_code(error) == Some(rusqlite::ffi::SQLITE_BUSY)
+}
+
+/// Whether a write would have broken a key or another constraint.
+pub fn is_constraint(failure: &anyhow::Error) -> bool {
+    failure.downcast_ref().and_then(primary_code) == Some(rusqlite::ffi::SQLITE_CONSTRAINT)
+}
+
+fn primary_code(error: &sqlx::Error) -> Option<i32> {
+    Some(error.as_database_error()?.code()?.parse::<i32>().ok()? & 0xff)
+}
+
+/// Whether writing to `path` would destroy a library.
+pub fn is_library(path: &Path) -> bool {
+    path.is_file() && recognise(path).err().is_none_or(|error| error.refusal().is_some_and(|r| r.code == "newer_library"))
 }
 
 /// Reads the header without SQLite, which may write to any database that it opens.

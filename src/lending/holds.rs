@@ -103,9 +103,15 @@ pub async fn lapsed(conn: &mut Conn, today: Day) -> Result<Vec<Hold>> {
     select!(conn, sql, today)
 }
 
-pub async fn ready_until_between(conn: &mut Conn, first: Day, last: Day) -> Result<Vec<Hold>> {
-    let sql = "SELECT * FROM holds WHERE copy_id IS NOT NULL AND state = 'ready' AND pickup_by BETWEEN ? AND ?";
+/// Holds whose copy stands on the hold shelf for a deadline in this span, passed or not.
+pub async fn kept_until_between(conn: &mut Conn, first: Day, last: Day) -> Result<Vec<Hold>> {
+    let sql = "SELECT * FROM holds WHERE copy_id IS NOT NULL AND state IN ('ready', 'expired') \
+               AND pickup_by BETWEEN ? AND ?";
     select!(conn, sql, first, last)
+}
+
+pub async fn ever_of_member(conn: &mut Conn, member: MemberId) -> Result<Vec<Hold>> {
+    select!(conn, "SELECT * FROM holds WHERE member_id = ?", member)
 }
 
 pub async fn ever_on_title(conn: &mut Conn, title: TitleId) -> Result<Vec<Hold>> {

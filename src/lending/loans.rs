@@ -27,7 +27,7 @@ table! {
         fine_per_day: Money,
         grace_days: i64,
         fine_cap: Option<Money>,
-        /// It came from a file that did not say everything about it.
+        /// It came from a file, so it teaches the forecast nothing.
         carried_over: bool,
         /// Set at the return: since when someone had been waiting for the copy. The forecast learns from it.
         wanted_since: Option<Day>,
@@ -63,6 +63,13 @@ impl Loan {
         }
     }
 
+    /// A loan from a file. One that lacks a borrower or a date is never fined.
+    pub fn from_file(copy: CopyId, terms: Terms, member_id: Option<MemberId>, lent_on: Option<Day>, due_on: Option<Day>) -> Self {
+        let complete = member_id.is_some() && lent_on.is_some() && due_on.is_some();
+        let terms = Terms { fine_per_day: if complete { terms.fine_per_day } else { Money::ZERO }, ..terms };
+        Self { member_id, lent_on, due_on, carried_over: true, ..Self::on_terms(copy, terms) }
+    }
+
     pub fn is_overdue(&self, today: Day) -> bool {
         self.ended_on.is_none() && self.due_on.is_some_and(|due| due < today)
     }
@@ -81,7 +88,7 @@ impl Loan {
     /// The whole fine for a copy that came back on `day`. Days late before a renewal still count,
     /// and a renewal made after `day` changes nothing.
     pub fn fine_on(&self, day: Day, calendar: &Calendar, price: Option<Money>) -> Money {
-        if self.carried_over || self.fine_per_day == Money::ZERO {
+        if self.fine_per_day == Money::ZERO {
             return Money::ZERO;
         }
         let spells = self.renewals.iter().map(|renewal| (renewal.was_due, renewal.on.min(day)));
@@ -110,6 +117,20 @@ pub async fn ended_of_member(conn: &mut Conn, member: MemberId) -> Result<Vec<Lo
 
 pub async fn open_due_between(conn: &mut Conn, first: Day, last: Day) -> Result<Vec<Loan>> {
     select!(conn, "SELECT * FROM loans WHERE ended_on IS NULL AND due_on BETWEEN ? AND ? ORDER BY due_on, id", first, last)
+}
+
+pub async fn ever_on_copy(conn: &mut Conn, copy: CopyId) -> Result<Vec<Loan>> {
+    select!(conn, "SELECT * FROM loans WHERE copy_id = ?", copy)
+}
+
+pub async fn copies_ever_lent(conn: &mut Conn, copies: impl IntoIterator<Item = CopyId>) -> Result<Vec<CopyId>> {
+    let sql = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM loans WHERE copy_id = value)";
+    Ok(sqlx::query_scalar(sql).bind(db::json(copies.into_iter().map(|copy| copy.0))).fetch_all(conn).await?)
+}
+
+pub async fn carried_over_on_copies(conn: &mut Conn, copies: impl IntoIterator<Item = CopyId>) -> Result<Vec<Loan>> {
+    let sql = "SELECT loans.* FROM json_each(?) CROSS JOIN loans ON copy_id = value WHERE carried_over";
+    select!(conn, sql, db::json(copies.into_iter().map(|copy| copy.0)))
 }
 
 pub async fn last_on_copy(conn: &mut Conn, copy: CopyId) -> Result<Option<Loan>> {

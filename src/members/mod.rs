@@ -26,6 +26,8 @@ table! {
         notes: Option<String>,
         /// The member asked that returned loans stay on their record.
         keeps_history: bool,
+        /// An import leaves it alone.
+        edited_at_desk: bool,
     }
 }
 
@@ -73,6 +75,16 @@ pub async fn by_card(conn: &mut Conn, typed: &str) -> Result<Option<Member>> {
     Ok(select!(conn, "SELECT * FROM members WHERE card_key = ?", Barcode::key_of(typed))?.pop())
 }
 
+/// Those of `keys` that are numbers of cards.
+pub async fn cards_among(conn: &mut Conn, keys: &[String]) -> Result<Vec<String>> {
+    let sql = "SELECT card_key FROM json_each(?) CROSS JOIN members ON card_key = value";
+    Ok(sqlx::query_scalar(sql).bind(db::json(keys.iter().map(String::as_str))).fetch_all(conn).await?)
+}
+
+pub async fn all(conn: &mut Conn) -> Result<Vec<Member>> {
+    select!(conn, "SELECT * FROM members ORDER BY id")
+}
+
 pub async fn by_whole_name(conn: &mut Conn, name: &str) -> Result<Vec<Member>> {
     select!(conn, "SELECT * FROM members WHERE name_key = ? AND name_key != '' ORDER BY id", name_key(name))
 }
@@ -91,6 +103,10 @@ pub async fn matching(conn: &mut Conn, typed: &str, limit: i64) -> Result<Vec<Me
                ORDER BY name LIMIT ?3";
     let starts = db::json(text::words(&name_key(typed)).map(|word| format!(" {word}")));
     select!(conn, sql, starts, Barcode::key_of(typed), limit)
+}
+
+pub async fn keeping_history(conn: &mut Conn) -> Result<Vec<MemberId>> {
+    Ok(sqlx::query_scalar("SELECT id FROM members WHERE keeps_history").fetch_all(conn).await?)
 }
 
 pub async fn wards_of(conn: &mut Conn, guardian: MemberId) -> Result<Vec<Member>> {

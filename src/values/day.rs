@@ -10,6 +10,9 @@ use super::WrittenDate;
 pub struct Day(civil::Date);
 
 impl Day {
+    pub const FIRST: Self = Self::constant(1900, 1, 1);
+    pub const LAST: Self = Self::constant(2999, 12, 31);
+
     /// For dates written in the source; panics on one that does not exist.
     pub const fn constant(year: i16, month: i8, day: i8) -> Self {
         Self(civil::date(year, month, day))

@@ -19,7 +19,7 @@ use self::{candidates::Effort, document::Document, query::Query, rank::Fit};
 use super::{Medium, Title, titles};
 use crate::db::Conn;
 use crate::error::Result;
-use crate::values::TitleId;
+use crate::values::{TitleId, text};
 
 /// The first batch settles the best hit and the verdict. Later ones only fill pages.
 const FIRST_BATCH: usize = 24;
@@ -33,6 +33,20 @@ pub struct Hit {
     /// The words as the title spells them, if that is not how they were typed.
     pub corrected: Option<String>,
     fit: Fit,
+}
+
+/// Whether `value` has each of the typed words, but for a slip in a long one or a plural.
+pub fn has_words(value: &str, typed: &str) -> bool {
+    let (value, typed) = (text::fold(value), text::fold(typed));
+    let words: Vec<&str> = text::words(&value).collect();
+    let has = |typed: &str| {
+        (0..words.len()).any(|at| {
+            rank::run_together(typed, words[at..].iter().copied()).is_some()
+                || typed.trim_end_matches('s') == words[at].trim_end_matches('s')
+                || (typed.len() >= 6 && spelling::slips(typed, words[at], 1).is_some())
+        })
+    };
+    text::words(&typed).filter(|word| !query::is_small(word)).all(has)
 }
 
 /// The hits of one query, best first, read from the database as they are needed.
@@ -51,12 +65,22 @@ impl Search {
             search = Self::attempt(conn, typed, Effort::Thorough).await?;
         }
         search.settle_for_close = !search.best.iter().any(|hit| hit.fit.has_all());
-        search.best = search.kept(search.best.clone());
+        let best = search.take_best();
+        search.best = search.kept(best);
         Ok(search)
     }
 
     pub fn best(&self) -> &[Hit] {
         &self.best
+    }
+
+    pub fn take_best(&mut self) -> Vec<Hit> {
+        std::mem::take(&mut self.best)
+    }
+
+    /// Whether the hits lack some of the words.
+    pub fn is_only_close(&self) -> bool {
+        self.settle_for_close
     }
 
     /// Whether the words name one work. `medium` is the one that was asked for, if any.

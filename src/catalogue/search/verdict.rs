@@ -41,6 +41,10 @@ pub enum Naming {
 }
 
 impl Naming {
+    pub fn is_exact(self) -> bool {
+        self <= Self::Main
+    }
+
     pub fn is_sure(self) -> bool {
         self <= Self::Corrected
     }

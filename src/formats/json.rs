@@ -1,0 +1,164 @@
+//! JSON as a stream of objects: an array of them, one to a line, or an array inside a wrapper.
+
+use std::{cell::Cell, fmt, io, ops::ControlFlow};
+
+use serde::de::{DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
+use serde_json::{Map, Value};
+
+use super::{MAX_RECORD_BYTES, Row, Source, Visit, join_list};
+use crate::error::{Error, Result};
+
+type Object = Map<String, Value>;
+
+const MAX_COLUMNS: usize = 1000;
+/// Keys whose arrays are a record's copies, each of which gets a row.
+const COPY_LISTS: [&str; 3] = ["copies", "items", "holdings"];
+/// Keys of a wrapper under which the records stand.
+const RECORD_LISTS: [&str; 12] =
+    ["books", "titles", "records", "results", "data", "rows", "docs", "items", "library", "members", "loans", "holds"];
+
+pub fn each_row(source: &Source, visit: Visit<Row>) -> Result<()> {
+    let keys = source.json_keys.get().cloned().map_or_else(|| keys(source), Ok)?;
+    let keys = source.json_keys.get_or_init(|| keys);
+    if visit(Row { number: 0, cells: keys.clone() })?.is_break() {
+        return Ok(());
+    }
+    let mut number = 0;
+    each_object(source, &mut |object| {
+        number += 1;
+        for flat in flattened(object) {
+            let cells = keys.iter().map(|key| flat.get(key).map(as_text).unwrap_or_default()).collect();
+            if visit(Row { number, cells })?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    })
+}
+
+pub fn each_object(source: &Source, visit: Visit<Object>) -> Result<()> {
+    let budget = Cell::new(MAX_RECORD_BYTES);
+    let mut reader = serde_json::Deserializer::from_reader(Rationed(source.text()?, &budget));
+    let mut stream = Stream { visit, budget: &budget, depth: 0, count: 0, stopped: None };
+    let outcome = loop {
+        match (&mut stream).deserialize(&mut reader) {
+            Ok(()) if reader.end().is_err() => {}
+            outcome => break outcome,
+        }
+    };
+    match (stream.stopped, outcome) {
+        (Some(stopped), _) => stopped,
+        (None, Err(error)) if error.to_string().starts_with("invalid unicode") => Err(source.wrong_encoding(stream.count + 1).into()),
+        (None, outcome) => outcome.map_err(|error| source.malformed(error).into()),
+    }
+}
+
+fn keys(source: &Source) -> Result<Vec<String>> {
+    let mut keys = Object::new();
+    each_object(source, &mut |object| {
+        keys.extend(flattened(object).into_iter().flatten().map(|(key, _)| (key, Value::Null)));
+        if keys.len() > MAX_COLUMNS {
+            return Err(source.malformed(format!("it has more than {MAX_COLUMNS} different keys")).into());
+        }
+        Ok(ControlFlow::Continue(()))
+    })?;
+    Ok(keys.into_iter().map(|(key, _)| key).collect())
+}
+
+/// One object for each copy that the record lists, or the record itself.
+fn flattened(mut object: Object) -> Vec<Object> {
+    let is_copy_list = |key: &&str| object.get(*key).and_then(Value::as_array).is_some_and(|list| list.iter().all(Value::is_object));
+    let Some(Value::Array(copies)) = COPY_LISTS.into_iter().find(is_copy_list).and_then(|key| object.shift_remove(key)) else {
+        return vec![object];
+    };
+    object.insert("copies".to_owned(), copies.len().min(1).into());
+    let with_copy = |copy: Value| {
+        let own = serde_json::from_value::<Object>(copy).unwrap_or_default().into_iter();
+        own.chain(object.clone()).collect()
+    };
+    if copies.is_empty() { vec![object] } else { copies.into_iter().map(with_copy).collect() }
+}
+
+fn as_text(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => join_list(items.iter().map(as_text)),
+        Value::Object(object) => object.get("name").map_or_else(|| join_list(object.values().map(as_text)), as_text),
+        other => other.to_string(),
+    }
+}
+
+/// Hands on each record as soon as it is read, so that a file of any size takes little memory.
+struct Stream<'a, 'v> {
+    visit: Visit<'v, Object>,
+    budget: &'a Cell<usize>,
+    /// How many arrays enclose the value being read.
+    depth: usize,
+    count: usize,
+    stopped: Option<Result<(), Error>>,
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Stream<'_, '_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Stream<'_, '_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object for each record")
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        self.depth += 1;
+        while items.next_element_seed(&mut *self)?.is_some() {}
+        self.depth -= 1;
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
+        let (mut object, before) = (Object::new(), self.count);
+        while let Some(key) = entries.next_key::<String>()? {
+            // Only the file's first value can be a wrapper, and a book's own "items" are its copies.
+            let wraps = self.depth == 0 && self.count == 0 && RECORD_LISTS.contains(&key.to_lowercase().as_str());
+            if wraps && !(key == "items" && object.contains_key("title") && object.contains_key("author")) {
+                entries.next_value_seed(&mut *self)?;
+            } else {
+                object.insert(key, entries.next_value()?);
+            }
+        }
+        if self.count > before {
+            return Ok(());
+        }
+        self.count += 1;
+        self.budget.set(MAX_RECORD_BYTES);
+        match (self.visit)(object) {
+            Ok(ControlFlow::Continue(())) => Ok(()),
+            stopped => {
+                self.stopped = Some(stopped.map(drop));
+                Err(A::Error::custom("stopped"))
+            }
+        }
+    }
+}
+
+/// Fails once more is read than the budget, which the reader of records tops up after each.
+pub struct Rationed<'a, R>(pub R, pub &'a Cell<usize>);
+
+impl<R: io::Read> io::Read for Rationed<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.0.read(buffer)?;
+        let left = self.1.get().checked_sub(read).ok_or_else(|| io::Error::other("a record is longer than the limit of 1 MB"))?;
+        self.1.set(left);
+        Ok(read)
+    }
+}

@@ -1,0 +1,93 @@
+//! The exchange format: a leader, a directory, and the fields.
+
+use std::io::{BufRead, Read};
+
+use super::{FIELD_END, Numbered, Record, Unreadable, marc8};
+use crate::error::{Result, refuse};
+use crate::formats::{Encoding, MAX_RECORD_BYTES, Source, Visit};
+
+const RECORD_END: u8 = 0x1d;
+const ESCAPE: u8 = 0x1b;
+const MAX_LENGTH: usize = 99_999;
+const MAX_FIELD_LENGTH: usize = 9_999;
+
+/// Records are found by their terminators, since many files get the lengths in their leaders wrong.
+pub fn each_record(source: &Source, visit: Visit<Numbered>) -> Result<()> {
+    let (mut reader, mut bytes) = (source.bytes()?, Vec::new());
+    for number in 1.. {
+        bytes.clear();
+        if reader.by_ref().take(MAX_RECORD_BYTES as u64).read_until(RECORD_END, &mut bytes)? == MAX_RECORD_BYTES {
+            return Err(source.malformed(format!("record {number} is longer than the limit of 1 MB")).into());
+        }
+        // Line ends, a byte-order mark or padding may stand between records.
+        let Some(start) = bytes.iter().position(u8::is_ascii_alphanumeric) else {
+            if bytes.is_empty() {
+                break;
+            }
+            continue;
+        };
+        let raw = &bytes[start..];
+        let record = match fields(raw) {
+            Ok(fields) => Ok(decoded(raw, &fields, source.encoding()).ok_or_else(|| source.wrong_encoding(number))?),
+            Err(reason) => Err(Unreadable { reason: reason.to_owned(), bytes: raw.to_vec() }),
+        };
+        if visit((number, record))?.is_break() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+type RawField<'a> = (&'a [u8], &'a [u8]);
+
+fn fields(raw: &[u8]) -> Result<Vec<RawField<'_>>, &'static str> {
+    let number = |digits: &[u8]| std::str::from_utf8(digits).ok()?.parse::<usize>().ok();
+    let base = raw.iter().position(|&byte| byte == FIELD_END as u8).filter(|&end| end >= 24 && end % 12 == 0);
+    let base = base.ok_or("the record's directory is damaged")?;
+    let (directory, data) = (raw[24..base].as_chunks::<12>().0, &raw[base + 1..]);
+    let by_directory = directory.iter().map(|entry| {
+        let (length, start) = (number(&entry[3..7])?, number(&entry[7..])?);
+        Some((&entry[..3], data.get(start..start + length)?.strip_suffix(&[FIELD_END as u8])?))
+    });
+    // Lengths that count characters rather than bytes still leave the fields in order.
+    let by_terminators = || {
+        let whole = data.iter().filter(|&&byte| byte == FIELD_END as u8).count() == directory.len();
+        whole.then(|| directory.iter().map(|entry| &entry[..3]).zip(data.split(|&byte| byte == FIELD_END as u8)).collect())
+    };
+    by_directory.collect::<Option<_>>().or_else(by_terminators).ok_or("the record is cut short, or its directory is damaged")
+}
+
+/// Many Unicode records, and every UNIMARC one, leave their leaders blank, and no MARC-8 text is also UTF-8.
+fn decoded(raw: &[u8], fields: &[RawField], named: Option<Encoding>) -> Option<Record> {
+    let is_unicode = || std::str::from_utf8(raw).is_ok() && !raw.contains(&ESCAPE);
+    let encoding = named.unwrap_or_else(|| match raw[9] == b'a' || is_unicode() {
+        true => Encoding::Standard(encoding_rs::UTF_8),
+        false => Encoding::Marc8,
+    });
+    let mut record = Record::new(&String::from_utf8_lossy(&raw[..24]));
+    for (tag, content) in fields {
+        let content = match encoding {
+            Encoding::Marc8 => marc8::decode(content)?.into(),
+            Encoding::Standard(encoding) => encoding.decode_without_bom_handling_and_without_replacement(content)?,
+        };
+        record.push(&String::from_utf8_lossy(tag), &content);
+    }
+    Some(record)
+}
+
+pub fn written(record: &Record) -> Result<String> {
+    let (mut directory, mut data, mut longest) = (String::new(), String::new(), 0);
+    for field in record.fields() {
+        longest = longest.max(field.content.len() + 1);
+        directory += &format!("{}{:04}{:05}", field.tag, field.content.len() + 1, data.len());
+        data.extend([field.content, "\x1e"]);
+    }
+    let base = 24 + directory.len() + 1;
+    let length = base + data.len() + 1;
+    if length > MAX_LENGTH || longest > MAX_FIELD_LENGTH {
+        let id = record.fields().find(|field| field.tag == "001").map_or("", |field| field.content);
+        refuse!(invalid, "too_large", "Record {id} is too long for ISO 2709; export with --format marcxml instead.");
+    }
+    let leader = record.leader();
+    Ok(format!("{length:05}{}a22{base:05}{}4500{directory}{FIELD_END}{data}\x1d", &leader[5..9], &leader[17..20]))
+}

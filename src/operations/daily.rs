@@ -1,0 +1,87 @@
+//! The day's housekeeping: expiries, forgetting who borrowed what, and notices. Safe to run twice, or late.
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use super::outbox::{self, Delivered};
+use super::{audit, audit::Event, transaction::Tx};
+use crate::actor::Actor;
+use crate::db;
+use crate::error::Result;
+use crate::lending::notices::{self, Notice};
+use crate::lending::{Loan, holds, ledger, loans};
+use crate::library::{Library, Settings};
+use crate::members;
+use crate::values::{Day, HoldId, LoanId, text};
+
+/// How long an action's rows are kept for `undo`.
+const UNDO_DAYS: i64 = 7;
+
+#[derive(Debug, Serialize)]
+pub struct Daily {
+    pub day: Day,
+    pub holds_expired: usize,
+    pub holds_resumed: usize,
+    pub loans_anonymised: usize,
+    pub notices_queued: usize,
+    #[serde(flatten)]
+    pub delivered: Delivered,
+}
+
+pub async fn daily(library: &Library, actor: &Actor, smtp_password: Option<&str>) -> Result<Daily> {
+    let mut tx = Tx::staff(library, actor, "daily").await?.without_undo();
+    let (settings, day) = (Settings::load(&mut tx.conn).await?, tx.today);
+    let (mut holds_expired, mut holds_resumed) = (0, 0);
+    for hold in holds::lapsed(&mut tx.conn, day).await? {
+        let hold = hold.as_of(day);
+        tx.save(&hold).await?;
+        *if hold.is_active() { &mut holds_resumed } else { &mut holds_expired } += 1;
+        tx.record(Event::of_hold(if hold.is_active() { "A suspended hold resumed" } else { "A hold expired" }, &hold));
+    }
+    let loans_anonymised = anonymise(&mut tx, day - settings.privacy_days).await?;
+    let notices_queued = queue_notices(&mut tx, &settings).await?;
+    if settings.daily_ran_on != Some(day) || loans_anonymised + notices_queued > 0 {
+        let (loans, notices) = (text::count(loans_anonymised, "loan", "loans"), text::count(notices_queued, "notice", "notices"));
+        tx.record(Event::plain(format!("Anonymised {loans} and queued {notices}")));
+    }
+    tx.save(&Settings { daily_ran_on: Some(day), ..settings }).await?;
+    tx.commit().await?;
+    let delivered = outbox::deliver(library, actor, smtp_password).await?;
+    Ok(Daily { day, holds_expired, holds_resumed, loans_anonymised, notices_queued, delivered })
+}
+
+/// For a loan that is about to be deleted, and so will never be anonymised.
+pub(super) async fn forget_loan(tx: &mut Tx, loan: &Loan) -> Result<()> {
+    if loan.member_id.is_some() {
+        forget(tx, &[loan.id], &[]).await?;
+    }
+    Ok(())
+}
+
+/// Forgets the members of loans and holds that ended by `day`, unless they owe money or asked to keep their history.
+async fn anonymise(tx: &mut Tx, day: Day) -> Result<usize> {
+    let spared = [ledger::debtors(&mut tx.conn).await?, members::keeping_history(&mut tx.conn).await?].concat();
+    let loans = loans::anonymise_returned(&mut tx.conn, day, &spared).await?;
+    let holds = holds::anonymise_ended(&mut tx.conn, day, &spared).await?;
+    forget(tx, &loans, &holds).await?;
+    Ok(loans.len())
+}
+
+async fn forget(tx: &mut Tx, loans: &[LoanId], holds: &[HoldId]) -> Result<()> {
+    ledger::forget_loans(&mut tx.conn, loans).await?;
+    notices::forget(&mut tx.conn, loans, holds).await?;
+    audit::anonymise(&mut tx.conn, loans, holds, tx.today - UNDO_DAYS).await
+}
+
+async fn queue_notices(tx: &mut Tx, settings: &Settings) -> Result<usize> {
+    let due = loans::open_due_between(&mut tx.conn, Day::FIRST, tx.today + settings.due_soon_days).await?;
+    let earlier = notices::about_loans(&mut tx.conn, &due.iter().map(|loan| loan.id).collect::<Vec<_>>()).await?;
+    let mut by_loan: HashMap<Option<LoanId>, Vec<&Notice>> = HashMap::default();
+    earlier.iter().for_each(|notice| by_loan.entry(notice.loan_id).or_default().push(notice));
+    let called_for = |loan: &Loan| {
+        notices::called_for(loan, by_loan.get(&Some(loan.id)).map(Vec::as_slice).unwrap_or_default(), settings, tx.today)
+    };
+    let queued: Vec<Notice> = due.iter().filter_map(called_for).collect();
+    db::insert_many(&mut tx.conn, &queued).await?;
+    Ok(queued.len())
+}

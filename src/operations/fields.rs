@@ -1,0 +1,47 @@
+//! Reading the fields of an edit: one that is absent stays as it is, and an empty one is cleared.
+
+use std::{fmt::Display, str::FromStr};
+
+use crate::error::{Result, refuse};
+use crate::values::text;
+
+pub const MAX_FIELD_CHARS: usize = 2000;
+
+pub fn set<T: FromStr<Err: Display>>(field: &mut Option<T>, name: &str, given: Option<&String>) -> Result<()> {
+    if let Some(given) = given {
+        *field = optional(name, given)?;
+    }
+    Ok(())
+}
+
+pub fn set_list(field: &mut Vec<String>, name: &str, given: &[String]) -> Result<()> {
+    if !given.is_empty() {
+        *field = given.iter().filter_map(|one| optional(name, one).transpose()).collect::<Result<_>>()?;
+    }
+    Ok(())
+}
+
+pub fn required(name: &str, given: &str) -> Result<String> {
+    match optional(name, given)? {
+        Some(value) => Ok(value),
+        None => refuse!(invalid, "missing_field", "The {name} can't be empty."),
+    }
+}
+
+pub fn optional<T: FromStr<Err: Display>>(name: &str, given: &str) -> Result<Option<T>> {
+    if given.chars().count() > MAX_FIELD_CHARS {
+        refuse!(invalid, "too_long", "The {name} can have at most {MAX_FIELD_CHARS} characters.");
+    }
+    match text::cleaned(given).map(|given| given.parse()).transpose() {
+        Ok(value) => Ok(value),
+        Err(why) => refuse!(invalid, "invalid_field", "The {name} can't be read: {why}."),
+    }
+}
+
+/// A whole number of days or things, as a setting.
+pub fn bounded(name: &str, given: Option<i64>, range: std::ops::RangeInclusive<i64>) -> Result<Option<i64>> {
+    if given.is_some_and(|number| !range.contains(&number)) {
+        refuse!(invalid, "invalid_field", "The {name} must be from {} to {}.", range.start(), range.end());
+    }
+    Ok(given)
+}

@@ -1,0 +1,64 @@
+//! What one row or record says of a title and its copies, whatever the format.
+
+use super::known::Marks;
+use crate::catalogue::{Copy, CopyStatus, Title};
+use crate::values::{Day, IsbnCell, text};
+
+/// More than any library has of one title, and few enough to catch a year or an ISBN in the wrong column.
+pub const MAX_COPIES: usize = 1000;
+
+#[derive(Default)]
+pub struct Listing {
+    pub title: Title,
+    pub copies: Vec<ListedCopy>,
+    /// A count beside barcodes is the title's total, which its other rows may go on to list.
+    pub at_least: usize,
+    /// The file has one record for each edition, so two records are never one title.
+    pub is_whole_record: bool,
+    /// In our own exports: a name shared by the editions of one work, or empty for a work's only edition.
+    pub work: Option<String>,
+    pub marks: Marks,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct ListedCopy {
+    /// Its barcode is empty if it has no label.
+    pub copy: Copy,
+    pub out: Option<Out>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Out {
+    pub due: Option<Day>,
+    pub lent_on: Option<Day>,
+    /// A card or a name.
+    pub borrower: Option<String>,
+}
+
+impl Listing {
+    /// Completes the title. No fault in an ISBN costs the row.
+    pub fn set_isbns(&mut self, read: IsbnCell, warnings: &mut Vec<String>) {
+        let doubtful = read.isbns.iter().filter(|isbn| !isbn.is_valid());
+        warnings.extend(doubtful.map(|isbn| format!("the ISBN {isbn} has a wrong check digit, and is kept as written")));
+        if read.rounded && read.isbns.is_empty() {
+            warnings.push("a spreadsheet rounded its ISBN, so it has none".to_owned());
+        }
+        self.title.isbns.0 = read.isbns;
+        self.marks = Marks::of(&self.title);
+    }
+}
+
+/// What a word in a status column says: the copy's status, and whether it is on loan.
+pub fn status_named(written: &str) -> Option<(CopyStatus, bool)> {
+    const OUT: &str = "onloan out checkedout loaned lent borrowed issued overdue prestado emprestado emprunte ausgeliehen inprestito";
+    let word = text::fold(written).replace(' ', "");
+    let status = match word.as_str() {
+        _ if text::listed(OUT, &word) => return Some((CopyStatus::InStock, true)),
+        "perdido" | "perdu" | "verloren" | "perso" | "smarrito" => CopyStatus::Lost,
+        "extraviado" | "manquant" | "vermisst" => CopyStatus::Missing,
+        "discarded" | "weeded" | "descartado" | "ausgeschieden" | "scartato" => CopyStatus::Withdrawn,
+        "inrepair" | "repair" => CopyStatus::Damaged,
+        _ => written.parse().ok()?,
+    };
+    Some((status, false))
+}

@@ -1,0 +1,203 @@
+//! Listing loans, correcting one, and ending one whose copy has not come back.
+
+use serde::Serialize;
+
+use super::circulation::{self, HouseRules};
+use super::resolve::{self, Setting};
+use super::{audit::Event, transaction::Tx};
+use crate::actor::Actor;
+use crate::catalogue::{Copy, CopyStatus};
+use crate::db::{self, Conn, select};
+use crate::error::{Reason, Result, refuse};
+use crate::lending::ledger::{self, EntryKind};
+use crate::lending::{Loan, Outcome, loans, rules::copy_name};
+use crate::library::Library;
+use crate::values::{Barcode, Day, Money};
+
+#[derive(Debug, Default, Serialize)]
+pub struct Loans {
+    pub loans: Vec<LoanView>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_renewed: Vec<NotRenewed>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+pub struct LoanView {
+    pub barcode: Barcode,
+    pub title: String,
+    pub due: Option<Day>,
+    pub card: Option<Barcode>,
+    pub name: Option<String>,
+    pub lent_on: Option<Day>,
+    pub overdue: bool,
+    pub renewals_left: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ended_on: Option<Day>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Outcome>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct NotRenewed {
+    pub barcode: Barcode,
+    pub title: String,
+    pub reasons: Vec<Reason>,
+}
+
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct ListLoans {
+    /// Only loans of this book
+    #[arg(long)]
+    pub book: Option<String>,
+    /// Only this member's loans
+    #[arg(long, value_name = "CARD")]
+    pub member: Option<String>,
+    /// Only loans past their due date
+    #[arg(long)]
+    pub overdue: bool,
+}
+
+pub async fn list(library: &Library, actor: &Actor, request: ListLoans) -> Result<Loans> {
+    let (mut conn, today) = (library.read().await?, library.now().today);
+    let member = resolve::member_if_any(&mut conn, actor, request.member.as_deref()).await?.map(|member| member.id);
+    actor.require_access_to(member)?;
+    let mut open = match (&request.book, member) {
+        (Some(typed), _) => {
+            let book = resolve::book(&mut conn, today, typed, Setting::Desk).await?;
+            let is_named = |loan: &Loan| book.copy.as_ref().is_none_or(|copy| copy.id == loan.copy_id);
+            book.stock.open_loans.iter().filter(|loan| is_named(loan)).cloned().collect()
+        }
+        (None, Some(member)) => loans::open_to_member(&mut conn, member).await?,
+        (None, None) => {
+            let sql = "SELECT * FROM loans INDEXED BY open_loans_by_due WHERE ended_on IS NULL AND (NOT ? OR due_on < ?)";
+            select!(conn, sql, request.overdue, today)?
+        }
+    };
+    open.retain(|loan| member.is_none_or(|id| loan.member_id == Some(id)) && (!request.overdue || loan.is_overdue(today)));
+    open.sort_by_key(|loan| (loan.due_on.unwrap_or(Day::LAST), loan.id));
+    Ok(Loans { loans: views(&mut conn, &open, today).await?, ..Loans::default() })
+}
+
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct EditLoan {
+    /// A barcode; or an ISBN, id or title, if it doesn't matter which copy
+    pub copy: String,
+    /// The new due date
+    #[arg(long, value_name = "DATE", required_unless_present_any = ["member", "lent_on"])]
+    pub due: Option<Day>,
+    /// Who has the copy. If they have one of this title already, that is the loan meant
+    #[arg(long, value_name = "CARD")]
+    pub member: Option<String>,
+    /// The day it was lent
+    #[arg(long, value_name = "DATE")]
+    pub lent_on: Option<Day>,
+}
+
+pub async fn edit(library: &Library, actor: &Actor, request: EditLoan) -> Result<Loans> {
+    let mut tx = Tx::staff(library, actor, "loan edit").await?;
+    let house = HouseRules::load(&mut tx.conn).await?;
+    let member = resolve::member_if_any(&mut tx.conn, actor, request.member.as_deref()).await?;
+    let book = resolve::book(&mut tx.conn, tx.today, &request.copy, Setting::Desk).await?;
+    let stock = &book.stock;
+    let mut unclaimed = book.copies();
+    unclaimed.retain(|copy| stock.loan_on(copy).is_some_and(|loan| loan.member_id.is_none()));
+    let copy = match book.copy_on_loan(member.as_ref()) {
+        Err(_) if member.is_some() && !unclaimed.is_empty() => book.any_of(&unclaimed)?,
+        Err(_) if member.is_some() => book.copy_on_loan(None)?,
+        chosen => chosen?,
+    };
+    let before = stock.loan_on(&copy).cloned().unwrap_or_default();
+    let loan = Loan {
+        due_on: request.due.or(before.due_on),
+        lent_on: request.lent_on.or(before.lent_on),
+        member_id: member.as_ref().map(|member| member.id).or(before.member_id),
+        ..before.clone()
+    };
+    if request.lent_on.is_some_and(|lent| lent > tx.today) {
+        refuse!(invalid, "future_date", "A loan can't have begun on a day that has not come yet.");
+    }
+    if let Some((lent, _)) = loan.lent_on.zip(loan.due_on).filter(|(lent, due)| due < lent) {
+        refuse!(invalid, "before_loan", "The loan began on {}, so it can't be due before then.", lent.without_weekday());
+    }
+    tx.save(&loan).await?;
+    let name = copy_name(stock, &copy);
+    if let Some(due) = request.due {
+        tx.record(Event::of_loan(format!("Made {name} due on {}", due.without_weekday()), stock, &loan));
+    }
+    if let Some(lent) = request.lent_on {
+        tx.record(Event::of_loan(format!("Dated the loan of {name} {}", lent.without_weekday()), stock, &loan));
+    }
+    if let Some(member) = member.filter(|_| loan.member_id != before.member_id) {
+        tx.record(Event::of_loan(format!("Set the borrower of {name}"), stock, &loan));
+        circulation::charge(&mut tx, stock, &before, EntryKind::Fine, Money::ZERO).await?;
+        circulation::fill_hold(&mut tx, stock, &member, &copy).await?;
+    }
+    let loans = views(&mut tx.conn, &[loan], tx.today).await?;
+    let warnings = request.due.map(|due| house.warnings_on(due, tx.today)).unwrap_or_default();
+    tx.commit().await?;
+    Ok(Loans { loans, warnings, ..Loans::default() })
+}
+
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct WriteOff {
+    /// A barcode; or an ISBN, id or title, if it doesn't matter which copy
+    pub copy: String,
+    /// Whose loan, when a title is out to several people
+    #[arg(long, value_name = "CARD")]
+    pub member: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct WrittenOff {
+    pub loans: Vec<LoanView>,
+    pub charged: Money,
+    pub balance: Money,
+}
+
+/// The borrower has lost the copy, and is charged its price if it has one.
+pub async fn lost(library: &Library, actor: &Actor, request: WriteOff) -> Result<WrittenOff> {
+    write_off(library, actor, request, Outcome::Lost, CopyStatus::Lost).await
+}
+
+/// The borrower says that the copy came back. Nothing is charged, and no more notices go out.
+pub async fn claimed_returned(library: &Library, actor: &Actor, request: WriteOff) -> Result<WrittenOff> {
+    write_off(library, actor, request, Outcome::ClaimedReturned, CopyStatus::ClaimedReturned).await
+}
+
+async fn write_off(library: &Library, actor: &Actor, request: WriteOff, outcome: Outcome, status: CopyStatus) -> Result<WrittenOff> {
+    let mut tx = Tx::staff(library, actor, &format!("loan {}", status.in_words())).await?;
+    let member = resolve::member_if_any(&mut tx.conn, actor, request.member.as_deref()).await?;
+    let book = resolve::book(&mut tx.conn, tx.today, &request.copy, Setting::Desk).await?;
+    let stock = &book.stock;
+    // A claim that stays unproven can become a loss, and the other way round.
+    let other_way = |copy: &&Copy| copy.status != status && matches!(copy.status, CopyStatus::Lost | CopyStatus::ClaimedReturned);
+    let copy = match book.copy.as_ref().filter(other_way) {
+        Some(copy) => copy.clone(),
+        None => book.copy_on_loan(member.as_ref())?,
+    };
+    let Some(loan) = loans::last_on_copy(&mut tx.conn, copy.id).await? else {
+        refuse!(conflict, "not_on_loan", "{} is not on loan.", copy_name(stock, &copy));
+    };
+    let loan = Loan { ended_on: loan.ended_on.or(Some(tx.today)), outcome: Some(outcome), ..loan };
+    tx.save(&loan).await?;
+    tx.save(&Copy { status, ..copy.clone() }).await?;
+    tx.record(Event::of_loan(format!("Marked {} {}", copy_name(stock, &copy), status.in_words()), stock, &loan));
+    let price = copy.price.filter(|_| outcome == Outcome::Lost).unwrap_or_default();
+    let charged = circulation::charge(&mut tx, stock, &loan, EntryKind::Lost, price).await?;
+    let balance = ledger::balance(&mut tx.conn, loan.member_id.unwrap_or_default()).await?;
+    let loans = views(&mut tx.conn, &[loan], tx.today).await?;
+    tx.commit().await?;
+    Ok(WrittenOff { loans, charged, balance })
+}
+
+/// The loans as people read them, in the same order.
+pub(super) async fn views(conn: &mut Conn, loans: &[Loan], today: Day) -> Result<Vec<LoanView>> {
+    let sql = "SELECT barcode, title, due_on AS due, card, name, lent_on, ended_on, outcome, \
+            coalesce(ended_on IS NULL AND due_on < ?, 0) AS overdue, \
+            max(renewals_allowed - json_array_length(renewals), 0) AS renewals_left \
+        FROM json_each(?) AS wanted CROSS JOIN loans ON loans.id = wanted.value \
+        JOIN copies ON copies.id = copy_id JOIN titles ON titles.id = title_id LEFT JOIN members ON members.id = member_id";
+    select!(conn, sql, today, db::json(loans.iter().map(|loan| loan.id.0)))
+}

@@ -1,0 +1,41 @@
+//! What a person can do. An operation is a function of (library, actor, request) that gives a receipt.
+//!
+//! It authorises the actor, owns the transaction, and composes the modules before this one.
+//! Entrances only decode a request, call an operation, and render its receipt.
+
+mod audit;
+mod circulation;
+mod fields;
+mod mail;
+mod numbering;
+mod resolve;
+mod sample;
+mod transaction;
+
+pub mod availability;
+pub mod backup;
+pub mod calendar;
+pub mod check_in;
+pub mod check_out;
+pub mod copies;
+pub mod daily;
+pub mod export;
+pub mod find;
+pub mod import;
+pub mod lookup;
+pub mod stocktake;
+pub mod fines;
+pub mod holds;
+pub mod init;
+pub mod loans;
+pub mod log;
+pub mod members;
+pub mod outbox;
+pub mod policy;
+pub mod renew;
+pub mod reports;
+pub mod settings;
+pub mod titles;
+pub mod undo;
+
+pub use circulation::KeptFor;

@@ -1,0 +1,165 @@
+//! Wording the queued notices, one letter for each member, and getting them out.
+
+use serde::Serialize;
+
+use super::mail::{Server, Unsent};
+use super::{circulation, loans::views, transaction::Tx};
+use crate::actor::Actor;
+use crate::catalogue::Title;
+use crate::db::{self, Conn};
+use crate::error::Result;
+use crate::lending::notices::{self, Delivery, Notice, NoticeKind};
+use crate::lending::{Hold, HoldState, Loan};
+use crate::library::{Library, Settings};
+use crate::members::Member;
+use crate::values::{Barcode, Day};
+
+/// A run that took notices and has not finished after this many seconds is taken to have died.
+const CLAIM_SECONDS: i64 = 3600;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Letter {
+    pub card: Barcode,
+    pub name: String,
+    pub email: Option<String>,
+    pub phone: Option<String>,
+    pub address: Option<String>,
+    pub subject: String,
+    pub text: String,
+    #[serde(skip)]
+    notices: Vec<i64>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Delivered {
+    pub mailed: usize,
+    /// For members who can't be mailed.
+    pub printed: Vec<Letter>,
+    /// Letters that stay in the outbox, since the mail failed.
+    pub unsent: usize,
+    pub mail_errors: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Letters {
+    pub letters: Vec<Letter>,
+}
+
+/// The letters waiting in the outbox, or those printed on a day, as they would read now.
+pub async fn letters(library: &Library, actor: &Actor, printed_on: Option<Day>) -> Result<Letters> {
+    actor.require_staff()?;
+    let mut conn = library.read().await?;
+    let notices = match printed_on {
+        Some(day) => notices::printed_on(&mut conn, day).await?,
+        None => notices::undelivered(&mut conn).await?,
+    };
+    Ok(Letters { letters: compose(&mut conn, &notices, library.now().today).await?.0 })
+}
+
+/// A notice leaves the outbox only once the mail server has taken it, so a failure loses none.
+pub(super) async fn deliver(library: &Library, actor: &Actor, password: Option<&str>) -> Result<Delivered> {
+    let mut tx = Tx::staff(library, actor, "daily").await?;
+    let (today, now) = (tx.today, tx.now.instant.as_second());
+    let server = Server::of(&Settings::load(&mut tx.conn).await?)?;
+    let mut waiting = notices::undelivered(&mut tx.conn).await?;
+    waiting.retain(|notice| notice.claimed_at.is_none_or(|at| now - at > CLAIM_SECONDS));
+    let (letters, stale) = compose(&mut tx.conn, &waiting, today).await?;
+    let (to_mail, mut printed): (Vec<_>, Vec<_>) = letters.into_iter().partition(|l| server.is_some() && l.email.is_some());
+    notices::mark(&mut tx.conn, &stale, None, Some((Delivery::Dropped, today))).await?;
+    notices::mark(&mut tx.conn, &ids(&printed), None, Some((Delivery::Printed, today))).await?;
+    notices::mark(&mut tx.conn, &ids(&to_mail), Some(now), None).await?;
+    tx.commit().await?;
+
+    let mut delivered = Delivered::default();
+    let mailer = match server.filter(|_| !to_mail.is_empty()) {
+        Some(server) => server.connect(password).await.map_err(|why| delivered.mail_errors.push(why)).ok(),
+        None => None,
+    };
+    for letter in to_mail {
+        let sent = match &mailer {
+            Some(mailer) => Some(mailer.send(letter.email.as_deref().unwrap_or_default(), &letter.subject, &letter.text).await),
+            None => None,
+        };
+        let delivery = match sent {
+            Some(Ok(())) => Some(Delivery::Mailed),
+            Some(Err(Unsent::Rejected(why))) => {
+                delivered.mail_errors.push(format!("mail for card {} was rejected, so it is printed: {why}", letter.card));
+                Some(Delivery::Printed)
+            }
+            Some(Err(Unsent::Failed(why))) => {
+                delivered.mail_errors.push(why);
+                None
+            }
+            None => None,
+        };
+        let mut tx = Tx::staff(library, actor, "daily").await?;
+        notices::mark(&mut tx.conn, &letter.notices, None, delivery.map(|delivery| (delivery, today))).await?;
+        tx.commit().await?;
+        match delivery {
+            Some(Delivery::Mailed) => delivered.mailed += 1,
+            Some(_) => printed.push(letter),
+            None => delivered.unsent += 1,
+        }
+    }
+    crate::values::text::dedup(&mut delivered.mail_errors);
+    Ok(Delivered { printed, ..delivered })
+}
+
+fn ids(letters: &[Letter]) -> Vec<i64> {
+    letters.iter().flat_map(|letter| letter.notices.clone()).collect()
+}
+
+/// The letters for notices that are sorted by member, and the ids of the notices that no longer hold true.
+async fn compose(conn: &mut Conn, notices: &[Notice], today: Day) -> Result<(Vec<Letter>, Vec<i64>)> {
+    let library = Settings::load(conn).await?.name;
+    let (mut letters, mut stale) = (Vec::new(), Vec::new());
+    for notices in notices.chunk_by(|a, b| a.member_id == b.member_id) {
+        let (mut lines, mut ids) = (Vec::new(), Vec::new());
+        for notice in notices {
+            match line(conn, notice, today).await? {
+                Some(line) => (lines.push((notice.kind, line)), ids.push(notice.id)).1,
+                None => stale.push(notice.id),
+            }
+        }
+        lines.sort();
+        lines.dedup();
+        let Some(&(first_kind, _)) = lines.first() else { continue };
+        let member: Member = db::require(conn, notices[0].member_id).await?;
+        let mut text = format!("Dear {},\n", member.name);
+        for section in lines.chunk_by(|a, b| a.0 == b.0) {
+            text += &format!("\n{}:\n", heading(section[0].0));
+            text.extend(section.iter().map(|(_, line)| format!("  {line}\n")));
+        }
+        text += &format!("\n{library}\n");
+        let (email, phone) = circulation::contact_of(conn, &member).await?;
+        let subject = format!("{library}: {}", heading(first_kind).to_lowercase());
+        letters.push(Letter { card: member.card, name: member.name, email, phone, address: member.address, subject, text, notices: ids });
+    }
+    Ok((letters, stale))
+}
+
+fn heading(kind: NoticeKind) -> &'static str {
+    match kind {
+        NoticeKind::HoldReady => "Ready for you to collect",
+        NoticeKind::Overdue => "Overdue",
+        NoticeKind::DueSoon => "Due back soon",
+    }
+}
+
+/// What the notice has to say, if that is still so.
+async fn line(conn: &mut Conn, notice: &Notice, today: Day) -> Result<Option<String>> {
+    if let Some(id) = notice.hold_id {
+        let hold = db::require::<Hold>(conn, id).await?.as_of(today);
+        let (HoldState::Ready, Some(copy), Some(last)) = (hold.state, hold.copy_id, hold.pickup_by) else { return Ok(None) };
+        let copy: crate::catalogue::Copy = db::require(conn, copy).await?;
+        let title: Title = db::require(conn, copy.title_id).await?;
+        return Ok(Some(format!("{}, kept until {}", title.label(), last.in_words())));
+    }
+    let loan: Loan = db::require(conn, notice.loan_id.unwrap_or_default()).await?;
+    let unchanged = loan.ended_on.is_none() && loan.due_on == Some(notice.deadline) && loan.member_id == Some(notice.member_id);
+    if !unchanged || loan.is_overdue(today) != (notice.kind == NoticeKind::Overdue) {
+        return Ok(None);
+    }
+    let view = views(conn, &[loan], today).await?.pop();
+    Ok(view.map(|view| format!("\"{}\" ({}), due {}", view.title, view.barcode, notice.deadline.in_words())))
+}

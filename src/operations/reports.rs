@@ -1,0 +1,164 @@
+//! Lists for staff to work from, each as rows under named columns.
+
+use serde::{Serialize, ser::SerializeStruct};
+use serde_json::{Map, Value, json};
+
+use super::holds::{self, HoldView};
+use crate::actor::Actor;
+use crate::catalogue::{Copy, Title};
+use crate::db::Conn;
+use crate::error::Result;
+use crate::lending::{Hold, HoldState};
+use crate::library::Library;
+use crate::values::Day;
+
+#[derive(Debug, Clone, clap::Subcommand)]
+pub enum Report {
+    /// Loans past their due date, with how to reach each borrower
+    Overdue,
+    /// Shelf copies to fetch for holds, in shelf order
+    PullList,
+    /// Copies on the hold shelf, and those to clear from it
+    HoldShelf,
+    /// The works that were lent most
+    MostBorrowed {
+        /// In this year, rather than ever
+        #[arg(long)]
+        year: Option<u16>,
+        /// How many works to list
+        #[arg(long, value_name = "N", default_value_t = 25)]
+        limit: u32,
+    },
+    /// Works with many holds for each copy, which may need more copies
+    HoldsPerCopy {
+        /// The fewest holds for each copy that count as many
+        #[arg(long, value_name = "N", default_value_t = 2.0)]
+        at_least: f64,
+    },
+    /// Titles in stock whose work has never been lent
+    NeverBorrowed {
+        /// How many titles to list
+        #[arg(long, value_name = "N", default_value_t = 1000)]
+        limit: u32,
+    },
+    /// How many loans began in each month
+    LoansPerMonth,
+}
+
+#[derive(Debug)]
+pub struct Table {
+    pub columns: &'static [&'static str],
+    pub rows: Vec<Vec<Value>>,
+    /// Whether a limit cut the list short.
+    pub more: bool,
+}
+
+pub async fn report(library: &Library, actor: &Actor, report: Report) -> Result<Table> {
+    actor.require_staff()?;
+    let (conn, today) = (&mut *library.read().await?, library.now().today);
+    let (columns, mut rows): (&[&str], _) = match report {
+        Report::Overdue => (&["due", "days_late", "barcode", "title", "card", "name", "phone", "email"], overdue(conn, today).await?),
+        Report::PullList => (&["shelf", "barcode", "title", "author", "card", "name", "placed_on"], pull_list(conn, today).await?),
+        Report::HoldShelf => (&["state", "pickup_by", "barcode", "title", "card", "name"], hold_shelf(conn, today).await?),
+        Report::MostBorrowed { year, limit } => (&["loans", "title", "author", "id"], most_borrowed(conn, year, limit).await?),
+        Report::HoldsPerCopy { at_least } => {
+            (&["holds", "copies", "holds_per_copy", "title", "author", "id"], holds_per_copy(conn, today, at_least).await?)
+        }
+        Report::NeverBorrowed { limit } => (&["title", "author", "year", "copies", "shelf", "id"], never_borrowed(conn, limit).await?),
+        Report::LoansPerMonth => {
+            let sql = "SELECT json_array(month, loans) FROM month_tallies WHERE loans > 0 ORDER BY month";
+            (&["month", "loans"], arrays(sqlx::query_scalar(sql).fetch_all(conn).await?)?)
+        }
+    };
+    let more = matches!(report, Report::NeverBorrowed { limit } if rows.len() > limit as usize);
+    rows.truncate(rows.len() - usize::from(more));
+    Ok(Table { columns, rows, more })
+}
+
+type Rows = Vec<Vec<Value>>;
+
+/// A row that crosses from SQLite as one value costs a fraction of one that crosses as eight.
+fn arrays(rows: Vec<String>) -> Result<Rows> {
+    Ok(rows.iter().map(|row| serde_json::from_str(row)).collect::<Result<_, _>>()?)
+}
+
+async fn overdue(conn: &mut Conn, today: Day) -> Result<Rows> {
+    let sql = "SELECT json_array(due_on, (unixepoch(?1) - unixepoch(due_on)) / 86400, barcode, title, m.card, m.name, \
+            coalesce(m.phone, guardian.phone), coalesce(m.email, guardian.email)) \
+        FROM loans JOIN copies ON copies.id = copy_id JOIN titles ON titles.id = title_id \
+        LEFT JOIN members AS m ON m.id = member_id LEFT JOIN members AS guardian ON guardian.id = m.guardian_id \
+        WHERE ended_on IS NULL AND due_on < ?1 ORDER BY due_on, loans.id";
+    arrays(sqlx::query_scalar(sql).bind(today).fetch_all(conn).await?)
+}
+
+async fn pull_list(conn: &mut Conn, today: Day) -> Result<Rows> {
+    let stocks = holds::stocks_with_holds(conn, today).await?;
+    let pulls: Vec<_> = stocks.iter().flat_map(|stock| stock.pull_list().into_iter().map(move |pull| (stock, pull))).collect();
+    let wanted: foldhash::HashSet<_> = pulls.iter().map(|(_, (hold, _))| hold.id).collect();
+    let views = holds::views(conn, &stocks, |hold| wanted.contains(&hold.id), None).await?;
+    let mut rows: Vec<_> = pulls.iter().zip(views).map(|((stock, (_, copy)), view)| (copy.place(), stock.title_of(copy), copy, view)).collect();
+    rows.sort_by(|a, b| (&a.0, &a.1.title_key).cmp(&(&b.0, &b.1.title_key)));
+    let row = |(shelf, title, copy, view): (_, &Title, &&Copy, HoldView)| {
+        cells(json!([shelf, copy.barcode, title.title, title.authors.first(), view.card, view.name, view.placed_on]))
+    };
+    Ok(rows.into_iter().map(row).collect())
+}
+
+async fn hold_shelf(conn: &mut Conn, today: Day) -> Result<Rows> {
+    let stocks = holds::stocks_with_holds(conn, today).await?;
+    let mut views = holds::views(conn, &stocks, |hold: &Hold| hold.copy_id.is_some(), None).await?;
+    views.sort_by_key(|view| (view.state == HoldState::Ready, view.pickup_by));
+    let row = |view: HoldView| {
+        let state = if view.state == HoldState::Ready { "ready".to_owned() } else { format!("to clear ({})", view.state) };
+        cells(json!([state, view.pickup_by, view.barcode, view.title, view.card, view.name]))
+    };
+    Ok(views.into_iter().map(row).collect())
+}
+
+async fn most_borrowed(conn: &mut Conn, year: Option<u16>, limit: u32) -> Result<Rows> {
+    let sql = "SELECT json_array(loans, title, authors ->> 0, 'work:' || tally.work_id) FROM work_tallies AS tally \
+        CROSS JOIN titles ON titles.id = (SELECT min(id) FROM titles WHERE work_id = tally.work_id) \
+        WHERE tally.year = ? AND loans > 0 ORDER BY loans DESC LIMIT ?";
+    arrays(sqlx::query_scalar(sql).bind(year.unwrap_or(0)).bind(limit).fetch_all(conn).await?)
+}
+
+async fn holds_per_copy(conn: &mut Conn, today: Day, at_least: f64) -> Result<Rows> {
+    let stocks = holds::stocks_with_holds(conn, today).await?;
+    let demand = stocks.iter().map(|stock| {
+        let (holds, copies) = (stock.queue().count(), stock.copies.iter().filter(|copy| copy.is_lendable()).count());
+        (holds as f64 / copies as f64, holds, copies, stock.title())
+    });
+    let mut demand: Vec<_> = demand.filter(|&(ratio, ..)| ratio >= at_least).collect();
+    demand.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let rounded = |ratio: f64| (ratio * 10.0).round() / 10.0;
+    let rows = demand.into_iter().map(|(ratio, holds, copies, title)| {
+        cells(json!([holds, copies, rounded(ratio), title.title, title.authors.first(), title.work_id]))
+    });
+    Ok(rows.collect())
+}
+
+async fn never_borrowed(conn: &mut Conn, limit: u32) -> Result<Rows> {
+    let sql = "SELECT json_array(title, authors ->> 0, titles.year, count(*), \
+            nullif(concat_ws(', ', shelf, shelf_mark), ''), 'work:' || work_id) \
+        FROM titles CROSS JOIN copies ON title_id = titles.id \
+        WHERE NOT EXISTS (SELECT 1 FROM work_tallies AS tally WHERE tally.work_id = titles.work_id AND year = 0 AND loans > 0) \
+            AND status = 'in_stock' AND NOT reference GROUP BY titles.id LIMIT ? + 1";
+    arrays(sqlx::query_scalar(sql).bind(limit).fetch_all(conn).await?)
+}
+
+fn cells(row: Value) -> Vec<Value> {
+    match row {
+        Value::Array(cells) => cells,
+        other => vec![other],
+    }
+}
+
+impl Serialize for Table {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let object = |row: &Vec<Value>| self.columns.iter().map(|&name| name.to_owned()).zip(row.clone()).collect();
+        let mut table = serializer.serialize_struct("Table", 2)?;
+        table.serialize_field("rows", &self.rows.iter().map(object).collect::<Vec<Map<_, _>>>())?;
+        table.serialize_field("more", &self.more)?;
+        table.end()
+    }
+}

@@ -1,0 +1,1 @@
+pub async fn fill(_: &crate::library::Library) -> crate::error::Result<()> { todo!() }

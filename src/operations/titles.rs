@@ -1,0 +1,299 @@
+//! Cataloguing by hand: adding, correcting and removing titles, and joining or splitting works.
+
+use serde::Serialize;
+
+use super::availability::Holding;
+use super::copies::CopyView;
+use super::resolve::{self, Book, Setting};
+use super::{audit::Event, fields, holds::settle, transaction::Tx};
+use crate::actor::Actor;
+use crate::catalogue::{Details, Medium, Title, language_code, same_work, share_isbn, titles};
+use crate::catalogue::provenance::{FormerTitle, Original};
+use crate::db::{self, Row};
+use crate::error::{Result, refuse};
+use crate::lending::{Hold, HoldState, Stock, holds, loans};
+use crate::library::Library;
+use crate::values::{Day, Isbn, TitleId, WorkId, text};
+
+/// In an edit, a field that is left out stays as it is, and an empty one is cleared.
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct TitleFields {
+    /// With any subtitle after a colon
+    #[arg(long)]
+    pub title: Option<String>,
+    /// Once for each author
+    #[arg(long = "author", value_name = "AUTHOR")]
+    pub authors: Vec<String>,
+    /// Once for each ISBN
+    #[arg(long = "isbn", value_name = "ISBN")]
+    pub isbns: Vec<String>,
+    /// The year of publication
+    #[arg(long, allow_negative_numbers = true)]
+    pub year: Option<String>,
+    /// book, large_print, audio, dvd, music, ebook, magazine or other
+    #[arg(long)]
+    pub medium: Option<Medium>,
+    /// The series that it belongs to
+    #[arg(long)]
+    pub series: Option<String>,
+    /// Its number in the series
+    #[arg(long, value_name = "N")]
+    pub series_number: Option<String>,
+    /// Which volume of a set it is
+    #[arg(long)]
+    pub volume: Option<String>,
+    /// Such as "2nd"
+    #[arg(long)]
+    pub edition: Option<String>,
+    /// Who published it
+    #[arg(long)]
+    pub publisher: Option<String>,
+    /// By name or code
+    #[arg(long)]
+    pub language: Option<String>,
+    /// Such as children, teen or adult
+    #[arg(long)]
+    pub audience: Option<String>,
+    /// Once for each subject
+    #[arg(long = "subject", value_name = "SUBJECT")]
+    pub subjects: Vec<String>,
+    /// Another name that finds it, such as "1984"; once for each
+    #[arg(long = "variant-title", value_name = "TITLE")]
+    pub variant_titles: Vec<String>,
+}
+
+/// A work with all its editions and copies.
+#[derive(Debug, Serialize)]
+pub struct WorkView {
+    #[serde(flatten)]
+    pub holding: Holding,
+    /// The edition that was named, added or changed.
+    pub title_id: TitleId,
+    pub editions: Vec<Edition>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Edition {
+    pub title_id: TitleId,
+    pub title: String,
+    pub authors: Vec<String>,
+    pub isbns: Vec<Isbn>,
+    pub year: Option<i32>,
+    #[serde(flatten)]
+    pub details: Details,
+    pub copies: Vec<CopyView>,
+}
+
+/// Anyone may see a work: it does not say who has the copies.
+pub async fn show(library: &Library, book: &str) -> Result<WorkView> {
+    let (mut conn, today) = (library.read().await?, library.now().today);
+    let book = resolve::book(&mut conn, today, book, Setting::Question).await?;
+    Ok(view(&book.stock, book.edition().unwrap_or(book.stock.title()), today))
+}
+
+pub async fn add(library: &Library, actor: &Actor, request: TitleFields) -> Result<WorkView> {
+    let mut tx = Tx::staff(library, actor, "title add").await?;
+    let title = add_within(&mut tx, &request).await?;
+    finish(tx, &title).await
+}
+
+pub(super) async fn add_within(tx: &mut Tx, request: &TitleFields) -> Result<Title> {
+    let mut title = Title::named(fields::required("title", request.title.as_deref().unwrap_or_default())?);
+    request.apply(&mut title)?;
+    let namesakes = titles::with_keys(&mut tx.conn, &[&title.title_key]).await?;
+    let is_twin = |other: &&Title| {
+        let nothing_new = title.isbns.is_empty() && title.year.is_none_or(|year| other.year == Some(year))
+            && title.details.edition == other.details.edition && title.details.publisher.is_none();
+        same_work(&title, other) && (nothing_new || share_isbn(&title, other))
+    };
+    if let Some(twin) = namesakes.iter().find(is_twin) {
+        let (label, id) = (twin.label(), twin.id);
+        refuse!(conflict, "title_exists", "{label} is already in the catalogue; `copy add {id}` adds a copy of it.");
+    }
+    title.id = TitleId(db::next_id(&mut tx.conn, Title::TABLE).await?);
+    title.work_id = match titles::existing_work(&mut tx.conn, &title).await? {
+        Some(work) => work,
+        None => titles::new_work(&mut tx.conn).await?,
+    };
+    tx.write_title(None, Some(&title)).await?;
+    tx.record(Event::of_work(format!("Added the title {}", title.label()), title.work_id));
+    Ok(title)
+}
+
+/// An edit that makes the title another book moves it to that book's work.
+pub async fn edit(library: &Library, actor: &Actor, book: &str, request: TitleFields) -> Result<WorkView> {
+    let (mut tx, book) = begin(library, actor, "title edit", book).await?;
+    let before = book.edition()?;
+    let mut title = before.clone();
+    request.apply(&mut title)?;
+    if title == *before {
+        return finish(tx, &title).await;
+    }
+    if !same_work(before, &title) {
+        title.work_id = match titles::existing_work(&mut tx.conn, &title).await? {
+            Some(work) => work,
+            None if book.stock.titles.len() > 1 => titles::new_work(&mut tx.conn).await?,
+            None => title.work_id,
+        };
+    }
+    tx.add(FormerTitle::of(before)).await?;
+    rewrite(&mut tx, before, &title).await?;
+    tx.record(Event::of_work(format!("Edited the title {}", title.label()), title.work_id));
+    finish(tx, &title).await
+}
+
+/// Removes an edition with its copies and their past loans. The statistics keep those loans.
+pub async fn remove(library: &Library, actor: &Actor, book: &str) -> Result<WorkView> {
+    let (mut tx, book) = begin(library, actor, "title remove", book).await?;
+    let (stock, title) = (&book.stock, book.edition()?);
+    let copies: Vec<_> = stock.copies.iter().filter(|copy| copy.title_id == title.id).collect();
+    let keeps_one = |hold: &Hold| copies.iter().any(|copy| hold.copy_id == Some(copy.id));
+    if copies.iter().any(|copy| stock.loan_on(copy).is_some()) {
+        refuse!(conflict, "copy_on_loan", "{} has a copy on loan, so it can't be removed.", title.label());
+    }
+    let depends = |hold: &Hold| stock.titles.len() == 1 || hold.title_id == Some(title.id) || keeps_one(hold);
+    if stock.holds.iter().any(|hold| hold.is_active() && depends(hold)) {
+        refuse!(conflict, "hold_waiting", "{} has holds on it; cancel them first.", title.label());
+    }
+    for hold in stock.holds.iter().filter(|hold| keeps_one(hold)) {
+        tx.save(&Hold { copy_id: None, ..hold.clone() }).await?;
+    }
+    for hold in holds::ever_on_title(&mut tx.conn, title.id).await? {
+        tx.save(&Hold { title_id: None, ..hold.as_of(tx.today) }).await?;
+    }
+    for copy in copies {
+        for loan in loans::ever_on_copy(&mut tx.conn, copy.id).await? {
+            super::daily::forget_loan(&mut tx, &loan).await?;
+            tx.remove(&loan).await?;
+        }
+        tx.remove(copy).await?;
+    }
+    if let Some(original) = db::get::<Original>(&mut tx.conn, title.id).await? {
+        tx.remove(&original).await?;
+    }
+    tx.add(FormerTitle::of(title)).await?;
+    tx.write_title(Some(title), None).await?;
+    tx.record(Event::of_work(format!("Removed the title {}", title.label()), title.work_id));
+    let removed = view(stock, title, tx.today);
+    tx.commit().await?;
+    Ok(removed)
+}
+
+/// Makes every edition of `other` an edition of `book`, with one queue for both.
+pub async fn join(library: &Library, actor: &Actor, book: &str, other: &str) -> Result<WorkView> {
+    let (mut tx, book) = begin(library, actor, "title join", book).await?;
+    let other = resolve::book(&mut tx.conn, tx.today, other, Setting::Desk).await?.stock;
+    let kept = book.stock.title();
+    if other.work() == kept.work_id {
+        refuse!(conflict, "same_work", "Those are already one work.");
+    }
+    for title in &other.titles {
+        rewrite(&mut tx, title, &Title { work_id: kept.work_id, ..title.clone() }).await?;
+    }
+    tx.record(Event::of_work(format!("Joined {} to {}", other.title().label(), kept.label()), kept.work_id));
+    finish(tx, kept).await
+}
+
+/// Makes one edition a work of its own.
+pub async fn split(library: &Library, actor: &Actor, book: &str) -> Result<WorkView> {
+    let (mut tx, book) = begin(library, actor, "title split", book).await?;
+    if book.stock.titles.len() == 1 {
+        refuse!(conflict, "only_edition", "{} has only one edition.", book.stock.title().label());
+    }
+    let before = book.edition()?;
+    let title = Title { work_id: titles::new_work(&mut tx.conn).await?, ..before.clone() };
+    rewrite(&mut tx, before, &title).await?;
+    tx.record(Event::of_work(format!("Made {} a work of its own", title.label()), title.work_id));
+    finish(tx, &title).await
+}
+
+/// Stores a changed title. If it changes work, the holds that rest on it go along.
+async fn rewrite(tx: &mut Tx, before: &Title, after: &Title) -> Result<()> {
+    let left = tx.stock(before.work_id).await?;
+    tx.write_title(Some(before), Some(after)).await?;
+    if after.work_id == before.work_id {
+        return Ok(());
+    }
+    settle(tx, after.work_id).await?;
+    let joined = tx.stock(after.work_id).await?;
+    let kept_edition = |hold: &Hold| hold.copy_id.and_then(|copy| left.copy(copy)).map(|copy| copy.title_id);
+    let follows = |hold: &&Hold| left.titles.len() == 1 || kept_edition(hold).or(hold.title_id) == Some(after.id);
+    for hold in left.holds.iter().filter(follows) {
+        let mut moved = Hold { work_id: after.work_id, ..hold.clone() };
+        // A member who waited for both keeps whichever hold is further on.
+        if let Some(twin) = hold.member_id.and_then(|member| joined.hold_of(member)).filter(|_| hold.is_active()) {
+            let progress = |hold: &Hold| (hold.state != HoldState::Ready, hold.queue_order());
+            if progress(twin) < progress(hold) {
+                moved = moved.ended(HoldState::Cancelled, tx.today);
+            } else {
+                tx.save(&twin.ended(HoldState::Cancelled, tx.today)).await?;
+            }
+        }
+        tx.save(&moved).await?;
+    }
+    Ok(())
+}
+
+async fn begin(library: &Library, actor: &Actor, name: &str, book: &str) -> Result<(Tx, Book)> {
+    let mut tx = Tx::staff(library, actor, name).await?;
+    let book = resolve::book(&mut tx.conn, tx.today, book, Setting::Desk).await?;
+    Ok((tx, book))
+}
+
+async fn finish(mut tx: Tx, title: &Title) -> Result<WorkView> {
+    let work: WorkId = title.work_id;
+    let mut view = view(&tx.stock(work).await?, title, tx.today);
+    let doubtful = title.isbns.iter().filter(|isbn| !isbn.is_valid());
+    view.warnings = doubtful.map(|isbn| format!("The ISBN {isbn} has a wrong check digit; it is kept as written.")).collect();
+    tx.commit().await?;
+    Ok(view)
+}
+
+fn view(stock: &Stock, title: &Title, today: Day) -> WorkView {
+    let edition = |title: &Title| Edition {
+        title_id: title.id,
+        title: title.title.clone(),
+        authors: title.authors.to_vec(),
+        isbns: title.isbns.to_vec(),
+        year: title.year,
+        details: title.details.0.clone(),
+        copies: stock.copies.iter().filter(|copy| copy.title_id == title.id).map(|copy| CopyView::of(stock, copy)).collect(),
+    };
+    let editions = stock.titles.iter().map(edition).collect();
+    WorkView { holding: Holding::of(stock, title, today), title_id: title.id, editions, warnings: Vec::new() }
+}
+
+impl TitleFields {
+    fn apply(&self, title: &mut Title) -> Result<()> {
+        if let Some(name) = &self.title {
+            title.rename(fields::required("title", name)?);
+        }
+        if !self.isbns.is_empty() {
+            title.isbns.clear();
+        }
+        for typed in self.isbns.iter().filter(|typed| !typed.trim().is_empty()) {
+            let Some(isbn) = Isbn::typed(typed) else {
+                refuse!(invalid, "invalid_isbn", "\"{}\" is not an ISBN of 10 or 13 digits.", text::excerpt(typed, 40));
+            };
+            title.isbns.push(isbn);
+        }
+        text::dedup(&mut title.isbns);
+        title.medium = self.medium.unwrap_or(title.medium);
+        fields::set(&mut title.year, "year", self.year.as_ref())?;
+        fields::set_list(&mut title.authors, "author", &self.authors)?;
+        let details = &mut title.details.0;
+        fields::set_list(&mut details.subjects, "subject", &self.subjects)?;
+        fields::set_list(&mut details.variant_titles, "variant title", &self.variant_titles)?;
+        fields::set(&mut details.series, "series", self.series.as_ref())?;
+        fields::set(&mut details.series_number, "series number", self.series_number.as_ref())?;
+        fields::set(&mut details.volume, "volume", self.volume.as_ref())?;
+        fields::set(&mut details.edition, "edition", self.edition.as_ref())?;
+        fields::set(&mut details.publisher, "publisher", self.publisher.as_ref())?;
+        fields::set(&mut details.audience, "audience", self.audience.as_ref())?;
+        fields::set(&mut details.language, "language", self.language.as_ref())?;
+        details.language = details.language.as_deref().and_then(language_code);
+        Ok(())
+    }
+}

@@ -1,0 +1,127 @@
+//! One operation's transaction: the write lock, one reading of the clock, and the audit record.
+
+use sqlx::{Sqlite, Transaction, types::Json};
+use tokio::sync::OwnedMutexGuard;
+
+use super::audit::{Action, Change, Event};
+use crate::actor::Actor;
+use crate::catalogue::{Title, titles};
+use crate::clock::Now;
+use crate::db::{self, Row};
+use crate::error::Result;
+use crate::lending::{Stock, tallies};
+use crate::library::Library;
+use crate::values::{Day, WorkId};
+
+/// Dropping it without `commit` leaves the library as it was.
+pub struct Tx {
+    pub conn: Transaction<'static, Sqlite>,
+    pub today: Day,
+    pub now: Now,
+    action: Action,
+    events: Vec<Event>,
+    dry_run: bool,
+    _turn: OwnedMutexGuard<()>,
+}
+
+impl Tx {
+    /// For an operation that only staff may do.
+    pub async fn staff(library: &Library, actor: &Actor, name: &str) -> Result<Self> {
+        actor.require_staff()?;
+        Self::begin(library, actor, name).await
+    }
+
+    /// The caller authorises the actor.
+    pub async fn begin(library: &Library, actor: &Actor, name: &str) -> Result<Self> {
+        let (conn, _turn) = library.write().await?;
+        let now = library.now();
+        let action = Action {
+            at: now.instant.as_second(),
+            day: now.today,
+            staff: actor.staff_name().map(str::to_owned),
+            name: name.to_owned(),
+            changes: Some(Json(Vec::new())),
+            ..Action::default()
+        };
+        Ok(Self { conn, today: now.today, now, action, events: Vec::new(), dry_run: library.is_dry_run(), _turn })
+    }
+
+    /// For an action that `undo` cannot reverse.
+    pub fn without_undo(mut self) -> Self {
+        self.action.changes = None;
+        self
+    }
+
+    /// For a bulk change, whose random inserts into indexes would otherwise keep spilling to the log.
+    pub async fn widen_cache(&mut self) -> Result<()> {
+        sqlx::query("PRAGMA cache_size = -24000").execute(&mut *self.conn).await?;
+        Ok(())
+    }
+
+    pub async fn stock(&mut self, work: WorkId) -> Result<Stock> {
+        Stock::load(&mut self.conn, work, self.today).await
+    }
+
+    pub async fn add<R: Row>(&mut self, row: R) -> Result<R> {
+        let row = db::insert(&mut self.conn, row).await?;
+        self.remember(None, Some(&row))?;
+        Ok(row)
+    }
+
+    pub async fn save<R: Row>(&mut self, row: &R) -> Result<()> {
+        let before: R = db::require(&mut self.conn, row.id()).await?;
+        if before != *row {
+            db::update(&mut self.conn, row).await?;
+            self.remember(Some(&before), Some(row))?;
+        }
+        Ok(())
+    }
+
+    pub async fn remove<R: Row>(&mut self, row: &R) -> Result<()> {
+        db::delete(&mut self.conn, row).await?;
+        self.remember(Some(row), None)
+    }
+
+    /// Titles are written apart from other rows, since indexes and tallies follow them.
+    pub async fn write_title(&mut self, before: Option<&Title>, after: Option<&Title>) -> Result<()> {
+        titles::write(&mut self.conn, before, after).await?;
+        if let Some((before, after)) = before.zip(after).filter(|(before, after)| before.work_id != after.work_id) {
+            tallies::recount(&mut self.conn, before.work_id).await?;
+            tallies::recount(&mut self.conn, after.work_id).await?;
+        }
+        self.remember(before, after)
+    }
+
+    pub fn record(&mut self, event: Event) {
+        self.events.push(event);
+    }
+
+    /// Stores the changes so far as an action of their own, for an operation too long to keep them in memory.
+    pub async fn set_changes_aside(&mut self) -> Result<Option<i64>> {
+        let Some(changes) = self.action.changes.as_mut().filter(|changes| !changes.is_empty()) else { return Ok(None) };
+        let changes = Some(Json(std::mem::take(&mut changes.0)));
+        Ok(Some(db::insert(&mut self.conn, Action { staff: None, changes, ..self.action.clone() }).await?.id))
+    }
+
+    /// An operation that recorded no event changed nothing worth a line in the log.
+    pub async fn commit(mut self) -> Result<()> {
+        if self.dry_run {
+            return Ok(self.conn.rollback().await?);
+        }
+        if !self.events.is_empty() {
+            let action = db::insert(&mut self.conn, self.action).await?;
+            self.events.iter_mut().for_each(|event| event.action_id = action.id);
+            db::insert_many(&mut self.conn, &self.events).await?;
+        }
+        Ok(self.conn.commit().await?)
+    }
+
+    /// For a change that was written some faster way.
+    pub fn remember<R: Row>(&mut self, before: Option<&R>, after: Option<&R>) -> Result<()> {
+        if let Some(changes) = &mut self.action.changes {
+            let json = |row: Option<&R>| row.map(serde_json::to_value).transpose();
+            changes.push(Change { table: R::TABLE.to_owned(), before: json(before)?, after: json(after)? });
+        }
+        Ok(())
+    }
+}

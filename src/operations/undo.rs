@@ -1,0 +1,127 @@
+//! Reversing a staff member's last action, by putting back the rows that it changed.
+
+use serde::Serialize;
+
+use super::audit::{self, Action, Change, Event};
+use super::transaction::Tx;
+use crate::actor::Actor;
+use crate::calendar::{Closure, OpeningHours};
+use super::numbering::FormerNumber;
+use crate::catalogue::provenance::{FormerTitle, Original};
+use crate::catalogue::{Copy, Title};
+use crate::db::{self, Conn, Row, select};
+use crate::error::{Error, Refusal, Result, refuse};
+use crate::lending::ledger::Entry;
+use crate::lending::notices::Notice;
+use crate::lending::{Hold, Loan, policies::Policy};
+use crate::library::{Library, Settings};
+use crate::members::Member;
+use crate::values::Day;
+
+#[derive(Debug, Serialize)]
+pub struct Undone {
+    /// Give this back to undo exactly the action that a dry run described.
+    pub action: i64,
+    pub name: String,
+    pub day: Day,
+    /// What the action had done.
+    pub undone: Vec<String>,
+}
+
+pub async fn undo(library: &Library, actor: &Actor, expected: Option<i64>) -> Result<Undone> {
+    let mut tx = Tx::staff(library, actor, "undo").await?.without_undo();
+    let sql = "SELECT * FROM actions WHERE staff = ? AND NOT undone AND name NOT IN ('undo', 'daily') ORDER BY id DESC LIMIT 1";
+    let Some(action): Option<Action> = select!(tx.conn, sql, actor.staff_name())?.pop() else {
+        refuse!(not_found, "nothing_to_undo", "You have done nothing that could be undone.");
+    };
+    if expected.is_some_and(|id| id != action.id) {
+        refuse!(conflict, "undo_overtaken", "Something else has been done under your name since; nothing was undone.");
+    }
+    let Some(changes) = action.changes.clone() else {
+        let way = if action.name == "import" { "; `import undo` takes back an import" } else { "" };
+        refuse!(conflict, "cannot_undo", "Your last action, {} on {}, can't be undone{way}.", action.name, action.day.without_weekday());
+    };
+    let events = audit::events_of(&mut tx.conn, action.id).await?;
+    let depended_on = |why: &str| -> Error {
+        let what = events.first().map_or(action.name.as_str(), |event| &event.text);
+        Refusal::conflict("undo_depended_on", format!("Your last action ({what}) can't be undone: {why}.")).into()
+    };
+    if let Some(later) = later_dependant(&mut tx.conn, &action, &changes).await? {
+        return Err(depended_on(&format!("a later one rests on it ({later})")));
+    }
+    for change in changes.iter().rev() {
+        match reverse(&mut tx, change).await {
+            Ok(true) => {}
+            Ok(false) if change.table == Notice::TABLE => return Err(depended_on("the member has been told of their hold")),
+            Err(Error::Failed(failure)) if !db::is_constraint(&failure) => return Err(failure.into()),
+            _ => return Err(depended_on("what it touched has changed since")),
+        }
+    }
+    for event in &events {
+        let text = format!("Undid: {}", event.text);
+        tx.record(Event { text, work_id: event.work_id, copy_id: event.copy_id, ..Event::default() });
+    }
+    let undone = Undone { action: action.id, name: action.name.clone(), day: action.day, undone: events.into_iter().map(|e| e.text).collect() };
+    audit::mark_undone(&mut tx.conn, action).await?;
+    tx.commit().await?;
+    Ok(undone)
+}
+
+/// A later event on the same copy; on the same queue, if the action moved it; or on the same ledger, if it charged.
+async fn later_dependant(conn: &mut Conn, action: &Action, changes: &[Change]) -> Result<Option<String>> {
+    let touched = |table: &str| changes.iter().any(|change| change.table == table);
+    let sql = "SELECT later.text FROM events AS own \
+        CROSS JOIN events AS later ON later.action_id > own.action_id JOIN actions ON actions.id = later.action_id \
+        WHERE own.action_id = ?1 AND NOT undone AND name != 'undo' AND (later.copy_id = own.copy_id \
+            OR (?2 AND later.work_id = own.work_id AND later.hold_id IS NOT NULL AND later.copy_id IS NOT NULL) \
+            OR (?3 AND later.member_id = own.member_id AND name LIKE 'fine %') \
+            OR (?4 AND later.work_id = own.work_id)) LIMIT 1";
+    let query = sqlx::query_scalar(sql).bind(action.id).bind(touched(Hold::TABLE)).bind(touched(Entry::TABLE));
+    Ok(query.bind(touched(Title::TABLE)).fetch_optional(conn).await?)
+}
+
+/// False if the row is no longer as the action left it.
+pub(super) async fn reverse(tx: &mut Tx, change: &Change) -> Result<bool> {
+    match change.table.as_str() {
+        Entry::TABLE => {
+            let Some((None, Some(entry))) = unchanged::<Entry>(tx, change).await? else { return Ok(false) };
+            tx.add(Entry { id: 0, amount: -entry.amount, day: tx.today, note: Some("undone".to_owned()), ..entry }).await?;
+            Ok(true)
+        }
+        Title::TABLE => {
+            let Some((before, after)) = unchanged::<Title>(tx, change).await? else { return Ok(false) };
+            tx.write_title(after.as_ref(), before.as_ref()).await.map(|()| true)
+        }
+        FormerTitle::TABLE => put_back::<FormerTitle>(tx, change).await,
+        FormerNumber::TABLE => put_back::<FormerNumber>(tx, change).await,
+        Original::TABLE => put_back::<Original>(tx, change).await,
+        Loan::TABLE => put_back::<Loan>(tx, change).await,
+        Hold::TABLE => put_back::<Hold>(tx, change).await,
+        Copy::TABLE => put_back::<Copy>(tx, change).await,
+        Member::TABLE => put_back::<Member>(tx, change).await,
+        Notice::TABLE => put_back::<Notice>(tx, change).await,
+        Policy::TABLE => put_back::<Policy>(tx, change).await,
+        Closure::TABLE => put_back::<Closure>(tx, change).await,
+        Settings::TABLE => put_back::<Settings>(tx, change).await,
+        OpeningHours::TABLE => put_back::<OpeningHours>(tx, change).await,
+        other => Err(anyhow::anyhow!("the audit trail names an unknown table, {other}").into()),
+    }
+}
+
+async fn put_back<R: Row>(tx: &mut Tx, change: &Change) -> Result<bool> {
+    match unchanged::<R>(tx, change).await? {
+        Some((Some(before), Some(_))) => tx.save(&before).await?,
+        Some((Some(before), None)) => drop(tx.add(before).await?),
+        Some((None, Some(after))) => tx.remove(&after).await?,
+        _ => return Ok(false),
+    }
+    Ok(true)
+}
+
+/// The row before and after the change, if it still stands as the change left it.
+async fn unchanged<R: Row>(tx: &mut Tx, change: &Change) -> Result<Option<(Option<R>, Option<R>)>> {
+    let row = |json: &Option<serde_json::Value>| json.clone().map(serde_json::from_value::<R>).transpose();
+    let (before, after) = (row(&change.before)?, row(&change.after)?);
+    let Some(id) = before.as_ref().or(after.as_ref()).map(Row::id) else { return Ok(None) };
+    Ok((db::get::<R>(&mut tx.conn, id).await? == after).then_some((before, after)))
+}
