@@ -13,6 +13,7 @@ CREATE TABLE settings (
     overdue_notice_days INTEGER NOT NULL,
     smtp_url TEXT,
     mail_from TEXT,
+    information TEXT,
     daily_ran_on TEXT
 ) STRICT;
 

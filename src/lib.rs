@@ -18,3 +18,13 @@ pub mod lending;
 pub mod members;
 
 pub mod operations;
+
+pub mod agent;
+pub mod tools;
+
+pub mod assistant;
+
+pub mod http;
+pub mod mcp;
+
+pub mod cli;

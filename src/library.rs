@@ -38,6 +38,8 @@ table! {
         overdue_notice_days: i64,
         smtp_url: Option<String>,
         mail_from: Option<String>,
+        /// The page that staff write for members, a paragraph to a line.
+        information: Option<String>,
         daily_ran_on: Option<Day>,
     }
 }
@@ -92,11 +94,6 @@ impl Library {
 
     pub fn is_dry_run(&self) -> bool {
         self.dry_run
-    }
-
-    /// Whether the day was set for a trial.
-    pub fn is_on_trial_day(&self) -> bool {
-        self.clock != Clock::Real
     }
 
     pub fn now(&self) -> Now {

@@ -11,9 +11,11 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A client for one server. Redirects are followed only within it.
 pub fn client(url: &Url) -> Result<Client> {
     let origin = url.origin();
-    let within = redirect::Policy::custom(move |attempt| match attempt.url().origin() == origin && attempt.previous().len() < 5 {
-        true => attempt.follow(),
-        false => attempt.stop(),
+    let within = redirect::Policy::custom(move |attempt| {
+        match attempt.url().origin() == origin && attempt.previous().len() < 5 {
+            true => attempt.follow(),
+            false => attempt.stop(),
+        }
     });
     let agent = concat!("bookdesk/", env!("CARGO_PKG_VERSION"));
     let mut builder = Client::builder().user_agent(agent).connect_timeout(CONNECT_TIMEOUT).redirect(within);
@@ -28,7 +30,8 @@ pub fn client(url: &Url) -> Result<Client> {
 }
 
 pub fn is_local(host: &str) -> bool {
-    host == "localhost" || host.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+    host == "localhost"
+        || host.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
 pub async fn body(mut response: Response) -> Result<Vec<u8>> {

@@ -76,7 +76,8 @@ fn describe(mut spans: Vec<(u32, u32)>) -> Result<Option<String>, String> {
         return Err("two spans of one day overlap".into());
     }
     let clock = |minutes: u32| format!("{:02}:{:02}", minutes / 60, minutes % 60);
-    let spans: Vec<String> = spans.iter().map(|&(opens, closes)| format!("{}-{}", clock(opens), clock(closes))).collect();
+    let spans: Vec<String> =
+        spans.iter().map(|&(opens, closes)| format!("{}-{}", clock(opens), clock(closes))).collect();
     Ok(text::cleaned(&spans.join(", ")))
 }
 

@@ -38,7 +38,8 @@ pub fn author_key(title: &Title) -> String {
 
 /// Whether two records that lack a shared ISBN or id describe one edition.
 pub fn same_edition(a: &Title, b: &Title) -> bool {
-    let (isbns_agree, years_agree) = (a.isbns.is_empty() || b.isbns.is_empty(), a.year.zip(b.year).is_none_or(|(a, b)| a == b));
+    let (isbns_agree, years_agree) =
+        (a.isbns.is_empty() || b.isbns.is_empty(), a.year.zip(b.year).is_none_or(|(a, b)| a == b));
     (isbns_agree || share_isbn(a, b))
         && years_agree
         && same_work(a, b)
@@ -54,16 +55,20 @@ pub fn share_isbn(a: &Title, b: &Title) -> bool {
 pub fn similar(a: &Title, b: &Title) -> bool {
     let numbers = |title: &Title| {
         let folded = text::fold(main_title(&title.title));
-        let is_number = |word: &&str| word.contains(|c: char| c.is_ascii_digit()) || word.bytes().all(|b| b"ivx".contains(&b));
+        let is_number =
+            |word: &&str| word.contains(|c: char| c.is_ascii_digit()) || word.bytes().all(|b| b"ivx".contains(&b));
         text::words(&folded).filter(is_number).collect::<Vec<_>>().join(" ")
     };
     let alike = |a: &str, b: &str| a == b || strsim::normalized_damerau_levenshtein(a, b) >= 0.85;
-    let subtitles = || Some((subtitle_key(&a.title), subtitle_key(&b.title))).filter(|(a, b)| !a.is_empty() && !b.is_empty());
+    let subtitles =
+        || Some((subtitle_key(&a.title), subtitle_key(&b.title))).filter(|(a, b)| !a.is_empty() && !b.is_empty());
     let digits = |key: &str| key.replace(|c: char| !c.is_ascii_digit(), "");
     let titles_agree = a.title == b.title
         || ((a.title_key == b.title_key || (alike(&a.title_key, &b.title_key) && numbers(a) == numbers(b)))
             && subtitles().is_none_or(|(a, b)| alike(&a, &b) && digits(&a) == digits(&b)));
-    titles_agree && !differ(&a.details.volume, &b.details.volume) && !differ(&a.details.series_number, &b.details.series_number)
+    titles_agree
+        && !differ(&a.details.volume, &b.details.volume)
+        && !differ(&a.details.series_number, &b.details.series_number)
 }
 
 fn clash(a: &Title, b: &Title) -> bool {

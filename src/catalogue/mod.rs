@@ -13,4 +13,4 @@ pub mod titles;
 pub use copies::{Copy, CopyStatus};
 pub use grouping::{author_key, same_author, same_edition, same_work, share_isbn, similar, work_for};
 pub use naming::{main_title, title_key};
-pub use title::{Details, Medium, Title, language_code};
+pub use title::{Details, Medium, Title, language_code, series_place};

@@ -52,7 +52,9 @@ mod tests {
 
     #[test]
     fn a_key_ignores_articles_subtitles_and_spacing() {
-        for title in ["The Hobbit", "Hobbit, The", "HOBBIT", "The Hobbit, or There and Back Again", "The Hob-bit: a tale"] {
+        for title in
+            ["The Hobbit", "Hobbit, The", "HOBBIT", "The Hobbit, or There and Back Again", "The Hob-bit: a tale"]
+        {
             assert_eq!(title_key(title), "hobbit", "{title}");
         }
         assert_eq!(title_key("The The"), "the");

@@ -121,12 +121,11 @@ impl Title {
         let author = self.authors.first().map(|author| format!(" by {}", spoken_name(author))).unwrap_or_default();
         format!("\"{}\"{marks}{author}", self.title)
     }
+}
 
-    /// The place in its series, for sorting.
-    pub fn series_place(&self) -> Option<f64> {
-        let number = self.details.series_number.as_deref()?;
-        number.split(|c: char| !c.is_ascii_digit() && c != '.').find_map(|part| part.parse().ok())
-    }
+/// The number in "3", "v. 3" or "3.5", for sorting.
+pub fn series_place(number: &str) -> Option<f64> {
+    number.split(|c: char| !c.is_ascii_digit() && c != '.').find_map(|part| part.parse().ok())
 }
 
 /// "Austen, Jane" as "Jane Austen".

@@ -35,6 +35,11 @@ pub async fn with_keys(conn: &mut Conn, keys: &[&str]) -> Result<Vec<Title>> {
     select!(conn, sql, db::json(keys.iter().copied()))
 }
 
+pub async fn known_keys(conn: &mut Conn, keys: &[String]) -> Result<Vec<String>> {
+    let sql = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM titles WHERE title_key = value)";
+    Ok(sqlx::query_scalar(sql).bind(db::json(keys.iter().map(String::as_str))).fetch_all(conn).await?)
+}
+
 /// Up to `limit` titles in the order they were added, from the one after `after`.
 pub async fn page(conn: &mut Conn, after: TitleId, limit: i64) -> Result<Vec<Title>> {
     select!(conn, "SELECT * FROM titles WHERE id > ? ORDER BY id LIMIT ?", after, limit)

@@ -100,7 +100,8 @@ fn primary_code(error: &sqlx::Error) -> Option<i32> {
 
 /// Whether writing to `path` would destroy a library.
 pub fn is_library(path: &Path) -> bool {
-    path.is_file() && recognise(path).err().is_none_or(|error| error.refusal().is_some_and(|r| r.code == "newer_library"))
+    path.is_file()
+        && recognise(path).err().is_none_or(|error| error.refusal().is_some_and(|r| r.code == "newer_library"))
 }
 
 /// Reads the header without SQLite, which may write to any database that it opens.
@@ -112,7 +113,9 @@ fn recognise(path: &Path) -> Result<()> {
             refuse!(not_found, "no_library", "There is no library at {}; `bookdesk init` makes one.", path.display())
         }
         Err(error) if matches!(error.kind(), io::ErrorKind::UnexpectedEof | io::ErrorKind::IsADirectory) => false,
-        Err(error) => return Err(anyhow::Error::new(error).context(format!("could not read {}", path.display())).into()),
+        Err(error) => {
+            return Err(anyhow::Error::new(error).context(format!("could not read {}", path.display())).into());
+        }
     };
     if !ours {
         refuse!(invalid, "not_a_library", "{} is not a bookdesk library, so it was left as it is.", path.display());

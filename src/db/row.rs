@@ -2,7 +2,11 @@
 
 use anyhow::Context;
 use serde::{Serialize, de::DeserializeOwned};
-use sqlx::{AssertSqlSafe, FromRow, error::BoxDynError, sqlite::{SqliteArguments, SqliteRow}};
+use sqlx::{
+    AssertSqlSafe, FromRow,
+    error::BoxDynError,
+    sqlite::{SqliteArguments, SqliteRow},
+};
 
 use super::Conn;
 use crate::error::Result;

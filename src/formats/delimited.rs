@@ -20,7 +20,8 @@ pub fn readings(source: &Source) -> Result<Vec<Table>> {
     readings.sort_by_key(|(widths, _)| {
         let alike = |width: usize| widths.iter().filter(|&&other| other == width).count();
         // A file of one column is best read by a delimiter that it lacks.
-        let splits_header = widths.iter().take(5).filter(|&&width| width > 1).count() > usize::from(widths.first() == Some(&1));
+        let splits_header =
+            widths.iter().take(5).filter(|&&width| width > 1).count() > usize::from(widths.first() == Some(&1));
         let evenness = widths.iter().filter(|&&width| (width > 1) == splits_header).map(|&width| alike(width)).max();
         std::cmp::Reverse((splits_header && evenness > Some(widths.len() / 2), evenness))
     });
@@ -32,7 +33,8 @@ pub fn readings(source: &Source) -> Result<Vec<Table>> {
 
 pub fn each_row(source: &Source, delimiter: u8, visit: Visit<Row>) -> Result<()> {
     let tidied = Tidied { text: source.text()?, delimiter, state: State::RowStart, after_return: false, row_bytes: 0 };
-    let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(tidied);
+    let mut reader =
+        csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(tidied);
     let mut record = csv::ByteRecord::new();
     for number in 1.. {
         if !reader.read_byte_record(&mut record).map_err(|error| source.malformed(format!("row {number}: {error}")))? {
@@ -86,7 +88,9 @@ impl<R: BufRead> Read for Tidied<R> {
                 let byte = if byte == b'\r' { b'\n' } else { byte };
                 self.state = match (self.state, byte) {
                     (State::Quoted, b'"') => State::AfterQuote,
-                    (State::Quoted, _) | (State::RowStart | State::CellStart | State::AfterQuote, b'"') => State::Quoted,
+                    (State::Quoted, _) | (State::RowStart | State::CellStart | State::AfterQuote, b'"') => {
+                        State::Quoted
+                    }
                     (State::RowStart | State::CellStart, b' ') => continue,
                     (state, b'\n') => {
                         if state == State::RowStart {

@@ -48,7 +48,9 @@ pub fn each_object(source: &Source, visit: Visit<Object>) -> Result<()> {
     };
     match (stream.stopped, outcome) {
         (Some(stopped), _) => stopped,
-        (None, Err(error)) if error.to_string().starts_with("invalid unicode") => Err(source.wrong_encoding(stream.count + 1).into()),
+        (None, Err(error)) if error.to_string().starts_with("invalid unicode") => {
+            Err(source.wrong_encoding(stream.count + 1).into())
+        }
         (None, outcome) => outcome.map_err(|error| source.malformed(error).into()),
     }
 }
@@ -67,8 +69,10 @@ fn keys(source: &Source) -> Result<Vec<String>> {
 
 /// One object for each copy that the record lists, or the record itself.
 fn flattened(mut object: Object) -> Vec<Object> {
-    let is_copy_list = |key: &&str| object.get(*key).and_then(Value::as_array).is_some_and(|list| list.iter().all(Value::is_object));
-    let Some(Value::Array(copies)) = COPY_LISTS.into_iter().find(is_copy_list).and_then(|key| object.shift_remove(key)) else {
+    let is_copy_list =
+        |key: &&str| object.get(*key).and_then(Value::as_array).is_some_and(|list| list.iter().all(Value::is_object));
+    let Some(Value::Array(copies)) = COPY_LISTS.into_iter().find(is_copy_list).and_then(|key| object.shift_remove(key))
+    else {
         return vec![object];
     };
     object.insert("copies".to_owned(), copies.len().min(1).into());
@@ -157,7 +161,11 @@ pub struct Rationed<'a, R>(pub R, pub &'a Cell<usize>);
 impl<R: io::Read> io::Read for Rationed<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.0.read(buffer)?;
-        let left = self.1.get().checked_sub(read).ok_or_else(|| io::Error::other("a record is longer than the limit of 1 MB"))?;
+        let left = self
+            .1
+            .get()
+            .checked_sub(read)
+            .ok_or_else(|| io::Error::other("a record is longer than the limit of 1 MB"))?;
         self.1.set(left);
         Ok(read)
     }

@@ -54,7 +54,9 @@ impl Source {
         }
         let name = path.display().to_string();
         let file = match File::open(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => refuse!(not_found, "no_such_file", "There is no file {name}."),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                refuse!(not_found, "no_such_file", "There is no file {name}.")
+            }
             _ if path.is_dir() => refuse!(invalid, "not_a_file", "{name} is a folder, not a file."),
             file => file.with_context(|| format!("could not read {name}"))?,
         };
@@ -104,8 +106,15 @@ impl Source {
             (None, Format::Marc) => "in the encoding that its leader names",
             (None, _) => "Unicode",
         };
-        let (unit, likely) = if self.format == Format::Marc { ("Record", "marc-8 or --encoding windows-1251") } else { ("Row", "windows-1252") };
-        let message = format!("{unit} {row} of {} is not {expected}; name the file's encoding, as in --encoding {likely}.", self.name);
+        let (unit, likely) = if self.format == Format::Marc {
+            ("Record", "marc-8 or --encoding windows-1251")
+        } else {
+            ("Row", "windows-1252")
+        };
+        let message = format!(
+            "{unit} {row} of {} is not {expected}; name the file's encoding, as in --encoding {likely}.",
+            self.name
+        );
         Refusal::invalid("wrong_encoding", message)
     }
 
@@ -129,7 +138,9 @@ impl Source {
     pub(super) fn string(&self, bytes: &[u8]) -> String {
         match std::str::from_utf8(bytes) {
             Ok(text) if self.encoding.is_none() || text.is_ascii() => text.to_owned(),
-            _ => String::from_utf8_lossy(bytes).replace(char::REPLACEMENT_CHARACTER, UNREADABLE.encode_utf8(&mut [0; 4])),
+            _ => {
+                String::from_utf8_lossy(bytes).replace(char::REPLACEMENT_CHARACTER, UNREADABLE.encode_utf8(&mut [0; 4]))
+            }
         }
     }
 
@@ -138,10 +149,24 @@ impl Source {
         if size > MAX_FILE_BYTES {
             refuse!(invalid, "too_large", "{name} is larger than the limit of 4 GB.");
         }
-        let mut source = Self { name, path, _spool, size, format: Format::Delimited, encoding, position: Arc::default(), json_keys: Default::default() };
+        let mut source = Self {
+            name,
+            path,
+            _spool,
+            size,
+            format: Format::Delimited,
+            encoding,
+            position: Arc::default(),
+            json_keys: Default::default(),
+        };
         source.format = source.recognise()?;
         if encoding == Some(Encoding::Marc8) && source.format != Format::Marc {
-            refuse!(invalid, "wrong_encoding", "MARC-8 is an encoding of MARC files only, and {} is not one.", source.name);
+            refuse!(
+                invalid,
+                "wrong_encoding",
+                "MARC-8 is an encoding of MARC files only, and {} is not one.",
+                source.name
+            );
         }
         Ok(source)
     }
@@ -163,8 +188,16 @@ impl Source {
             _ if text.starts_with('{') || after_bracket.is_some_and(|rest| rest.starts_with(['{', '[', ']'])) => {
                 if text.contains("\"leader\"") && text.contains("\"fields\"") { Format::MarcJson } else { Format::Json }
             }
-            _ if text.starts_with("%PDF") || bytes.starts_with(b"\x1f\x8b") || text.matches('\0').count() > text.len() / 8 => {
-                refuse!(invalid, "unknown_format", "{} is not a spreadsheet, MARC, JSON or text; if it is text, name its --encoding.", self.name)
+            _ if text.starts_with("%PDF")
+                || bytes.starts_with(b"\x1f\x8b")
+                || text.matches('\0').count() > text.len() / 8 =>
+            {
+                refuse!(
+                    invalid,
+                    "unknown_format",
+                    "{} is not a spreadsheet, MARC, JSON or text; if it is text, name its --encoding.",
+                    self.name
+                )
             }
             _ => Format::Delimited,
         })

@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::BufReader};
 
-use calamine::{Data, Ods, Reader, Sheets, SheetVisible, Xls, Xlsx};
+use calamine::{Data, Ods, Reader, SheetVisible, Sheets, Xls, Xlsx};
 
 use super::{Row, Source, Table, Visit};
 use crate::error::{Result, refuse};
@@ -56,11 +56,15 @@ fn open(source: &Source) -> Result<Sheets<BufReader<File>>> {
         Ok(zip) if zip.decompressed_size().is_some_and(|size| size > MAX_UNPACKED_BYTES) => {
             refuse!(invalid, "too_large", "{} unpacks to more than the limit of 1 GB; save it as CSV.", source.name())
         }
-        Ok(zip) if zip.index_for_name("content.xml").is_some() => Ods::new(file()?).map(Sheets::Ods).map_err(Into::into),
+        Ok(zip) if zip.index_for_name("content.xml").is_some() => {
+            Ods::new(file()?).map(Sheets::Ods).map_err(Into::into)
+        }
         Ok(_) => Xlsx::new(file()?).map(Sheets::Xlsx).map_err(Into::into),
         Err(_) => Xls::new(file()?).map(Sheets::Xls).map_err(calamine::Error::from),
     };
-    Ok(opened.map_err(|error| source.malformed(format!("it is not a whole XLSX, XLS or ODS workbook without a password ({error})")))?)
+    Ok(opened.map_err(|error| {
+        source.malformed(format!("it is not a whole XLSX, XLS or ODS workbook without a password ({error})"))
+    })?)
 }
 
 fn as_text(value: &Data) -> String {

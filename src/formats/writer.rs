@@ -69,7 +69,8 @@ impl<W: Write + Send> TableWriter<W> {
             }
             Sink::Json(out) => {
                 out.write_all(if self.rows == 0 { b"\n" } else { b",\n" })?;
-                serde_json::to_writer(out, &self.columns.iter().cloned().zip(cells).collect::<Map<_, _>>()).map_err(std::io::Error::from)?;
+                serde_json::to_writer(out, &self.columns.iter().cloned().zip(cells).collect::<Map<_, _>>())
+                    .map_err(std::io::Error::from)?;
             }
         }
         self.rows += 1;
@@ -79,7 +80,9 @@ impl<W: Write + Send> TableWriter<W> {
     pub fn finish(self) -> Result<()> {
         match self.sink {
             Sink::Csv(mut csv) => Ok(csv.flush()?),
-            Sink::Xlsx(mut workbook, mut out) => Ok(out.write_all(&workbook.save_to_buffer()?).and_then(|()| out.flush())?),
+            Sink::Xlsx(mut workbook, mut out) => {
+                Ok(out.write_all(&workbook.save_to_buffer()?).and_then(|()| out.flush())?)
+            }
             Sink::Json(mut out) => Ok(out.write_all(b"\n]\n").and_then(|()| out.flush())?),
         }
     }

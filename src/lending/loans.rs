@@ -64,7 +64,13 @@ impl Loan {
     }
 
     /// A loan from a file. One that lacks a borrower or a date is never fined.
-    pub fn from_file(copy: CopyId, terms: Terms, member_id: Option<MemberId>, lent_on: Option<Day>, due_on: Option<Day>) -> Self {
+    pub fn from_file(
+        copy: CopyId,
+        terms: Terms,
+        member_id: Option<MemberId>,
+        lent_on: Option<Day>,
+        due_on: Option<Day>,
+    ) -> Self {
         let complete = member_id.is_some() && lent_on.is_some() && due_on.is_some();
         let terms = Terms { fine_per_day: if complete { terms.fine_per_day } else { Money::ZERO }, ..terms };
         Self { member_id, lent_on, due_on, carried_over: true, ..Self::on_terms(copy, terms) }
@@ -116,7 +122,12 @@ pub async fn ended_of_member(conn: &mut Conn, member: MemberId) -> Result<Vec<Lo
 }
 
 pub async fn open_due_between(conn: &mut Conn, first: Day, last: Day) -> Result<Vec<Loan>> {
-    select!(conn, "SELECT * FROM loans WHERE ended_on IS NULL AND due_on BETWEEN ? AND ? ORDER BY due_on, id", first, last)
+    select!(
+        conn,
+        "SELECT * FROM loans WHERE ended_on IS NULL AND due_on BETWEEN ? AND ? ORDER BY due_on, id",
+        first,
+        last
+    )
 }
 
 pub async fn ever_on_copy(conn: &mut Conn, copy: CopyId) -> Result<Vec<Loan>> {

@@ -58,7 +58,14 @@ pub fn called_for(loan: &Loan, earlier: &[&Notice], settings: &Settings, today: 
                 && last.delivered_on.is_some_and(|day| today - day >= settings.overdue_notice_days)
         }
     };
-    wanted.then(|| Notice { member_id, kind, loan_id: Some(loan.id), queued_on: today, deadline: due, ..Notice::default() })
+    wanted.then(|| Notice {
+        member_id,
+        kind,
+        loan_id: Some(loan.id),
+        queued_on: today,
+        deadline: due,
+        ..Notice::default()
+    })
 }
 
 pub async fn about_loans(conn: &mut Conn, loans: &[LoanId]) -> Result<Vec<Notice>> {
@@ -71,14 +78,29 @@ pub async fn undelivered(conn: &mut Conn) -> Result<Vec<Notice>> {
 }
 
 pub async fn printed_on(conn: &mut Conn, day: Day) -> Result<Vec<Notice>> {
-    select!(conn, "SELECT * FROM notices WHERE delivery = 'printed' AND delivered_on = ? ORDER BY member_id, kind, id", day)
+    select!(
+        conn,
+        "SELECT * FROM notices WHERE delivery = 'printed' AND delivered_on = ? ORDER BY member_id, kind, id",
+        day
+    )
 }
 
 /// Sets how far some notices have got.
-pub async fn mark(conn: &mut Conn, ids: &[i64], claimed_at: Option<i64>, delivered: Option<(Delivery, Day)>) -> Result<()> {
+pub async fn mark(
+    conn: &mut Conn,
+    ids: &[i64],
+    claimed_at: Option<i64>,
+    delivered: Option<(Delivery, Day)>,
+) -> Result<()> {
     let sql = "UPDATE notices SET claimed_at = ?, delivery = ?, delivered_on = ? WHERE id IN (SELECT value FROM json_each(?))";
     let (delivery, day) = delivered.unzip();
-    sqlx::query(sql).bind(claimed_at).bind(delivery).bind(day).bind(db::json(ids.iter().copied())).execute(conn).await?;
+    sqlx::query(sql)
+        .bind(claimed_at)
+        .bind(delivery)
+        .bind(day)
+        .bind(db::json(ids.iter().copied()))
+        .execute(conn)
+        .await?;
     Ok(())
 }
 

@@ -75,8 +75,11 @@ impl Policies {
     /// Most specific first: both named, then the item type, then the category, then neither.
     fn fitting(&self, category: Option<&str>, item_type: Option<&str>) -> Vec<&Policy> {
         let fits = |own: &Option<String>, given: Option<&str>| own.is_none() || *own == given.map(name_key);
-        let mut fitting: Vec<&Policy> =
-            self.0.iter().filter(|policy| fits(&policy.category, category) && fits(&policy.item_type, item_type)).collect();
+        let mut fitting: Vec<&Policy> = self
+            .0
+            .iter()
+            .filter(|policy| fits(&policy.category, category) && fits(&policy.item_type, item_type))
+            .collect();
         fitting.sort_by_key(|policy| (policy.item_type.is_none(), policy.category.is_none()));
         fitting
     }

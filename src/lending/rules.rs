@@ -30,7 +30,10 @@ impl Standing<'_> {
         let mut reasons = self.member.card_problems(self.today);
         if self.balance > self.debt_limit {
             let (card, balance, limit) = (&self.member.card, self.balance, self.debt_limit);
-            reasons.push(Reason::overridable("owes_money", format!("Card {card} owes {balance}, over the limit of {limit}.")));
+            reasons.push(Reason::overridable(
+                "owes_money",
+                format!("Card {card} owes {balance}, over the limit of {limit}."),
+            ));
         }
         reasons
     }
@@ -41,7 +44,8 @@ pub fn against_checkout(member: &Member, limits: &[LoanLimit], stock: &Stock, co
     let mut reasons = Vec::new();
     if let Some(LoanLimit { item_type, limit, .. }) = limits.iter().find(|limit| limit.out >= limit.limit) {
         let kind = item_type.as_ref().map(|kind| format!(" of type {kind}")).unwrap_or_default();
-        let message = format!("Card {} is at its limit of {}{kind}.", member.card, text::count(*limit, "loan", "loans"));
+        let message =
+            format!("Card {} is at its limit of {}{kind}.", member.card, text::count(*limit, "loan", "loans"));
         reasons.push(Reason::overridable("loan_limit", message));
     }
     if copy.reference {
@@ -53,7 +57,9 @@ pub fn against_checkout(member: &Member, limits: &[LoanLimit], stock: &Stock, co
         CopyStatus::Damaged => Some("copy_damaged"),
         CopyStatus::Missing | CopyStatus::Lost | CopyStatus::ClaimedReturned => Some("copy_missing"),
     };
-    reasons.extend(by_status.map(|code| Reason::overridable(code, format!("{name} is marked {}.", copy.status.in_words()))));
+    reasons.extend(
+        by_status.map(|code| Reason::overridable(code, format!("{name} is marked {}.", copy.status.in_words()))),
+    );
     let anothers = |hold: &Hold| hold.member_id != Some(member.id);
     let kept = || Reason::overridable("kept_for_another", format!("{name} is kept for another member."));
     match stock.whereabouts(copy) {
@@ -79,13 +85,17 @@ pub fn against_renewal(loan: &Loan, stock: &Stock, copy: &Copy, window: Option<i
     let mut reasons = Vec::new();
     if loan.renewals_left() == 0 {
         let allowed = text::count(loan.renewals_allowed, "renewal", "renewals");
-        reasons.push(Reason::overridable("renewal_limit", format!("{name} has had the {allowed} that its terms allow.")));
+        reasons
+            .push(Reason::overridable("renewal_limit", format!("{name} has had the {allowed} that its terms allow.")));
     }
     if loan.renewals.last().is_some_and(|renewal| renewal.on == today) {
         reasons.push(Reason::overridable("renewed_today", format!("{name} has already been renewed today.")));
     }
     if stock.is_wanted(copy) {
-        reasons.push(Reason::overridable("hold_waiting", format!("{name} can't be renewed, as a member is waiting for it.")));
+        reasons.push(Reason::overridable(
+            "hold_waiting",
+            format!("{name} can't be renewed, as a member is waiting for it."),
+        ));
     }
     if let Some(first) = window.zip(loan.due_on).map(|(days, due)| due - (days - 1)).filter(|&first| today < first) {
         reasons.push(Reason::firm("too_early", format!("{name} can be renewed from {}.", first.in_words())));

@@ -53,7 +53,10 @@ impl Member {
             Reason::overridable("card_expired", format!("Card {} expired on {}.", self.card, last.without_weekday()))
         });
         let blocked = self.blocked.as_ref().map(|why| {
-            Reason::overridable("card_blocked", format!("Card {} is blocked: {}.", self.card, why.trim_end_matches('.')))
+            Reason::overridable(
+                "card_blocked",
+                format!("Card {} is blocked: {}.", self.card, why.trim_end_matches('.')),
+            )
         });
         expired.into_iter().chain(blocked).collect()
     }

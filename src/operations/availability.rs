@@ -85,6 +85,12 @@ pub async fn availability(library: &Library, actor: &Actor, request: AskAvailabi
     Outlook::new(today).availability(&mut conn, &book.stock, edition, member.as_ref()).await
 }
 
+impl Availability {
+    pub fn without_forecast(holding: Holding) -> Self {
+        Self { ahead: holding.holds_waiting, holding, expected: None, expected_because: None, yours: None }
+    }
+}
+
 impl Holding {
     /// `edition` is the one to describe the work by.
     pub fn of(stock: &Stock, edition: &Title, today: Day) -> Self {
@@ -93,13 +99,17 @@ impl Holding {
         let due_dates: Vec<Option<Day>> = lendable().filter_map(|copy| Some(stock.loan_on(copy)?.due_on)).collect();
         let available = stock.available();
         let at_hand = |copy: &&&Copy| copy.reference && stock.whereabouts(copy) == Whereabouts::Shelf;
-        let to_find = if available.is_empty() { held.iter().filter(at_hand).copied().collect() } else { available.clone() };
+        let to_find =
+            if available.is_empty() { held.iter().filter(at_hand).copied().collect() } else { available.clone() };
         let mut shelves: Vec<String> = to_find.iter().filter_map(|copy| copy.place()).collect();
         let mut isbns: Vec<Isbn> = [edition].into_iter().chain(&stock.titles).flat_map(|t| t.isbns.to_vec()).collect();
         text::dedup(&mut shelves);
         text::dedup(&mut isbns);
         let in_repair = held.iter().filter(|copy| copy.status == CopyStatus::Damaged).count();
-        let reference_out = held.iter().filter(|c| c.reference && c.status == CopyStatus::InStock && stock.loan_on(c).is_some()).count();
+        let reference_out = held
+            .iter()
+            .filter(|c| c.reference && c.status == CopyStatus::InStock && stock.loan_on(c).is_some())
+            .count();
         Self {
             id: stock.work(),
             title: edition.title.clone(),
@@ -156,7 +166,8 @@ impl Outlook {
         };
         let newcomer = Hold { member_id: member.map(|member| member.id), ..Hold::default() };
         let target = own_hold.unwrap_or(&newcomer);
-        let ahead = stock.queue().filter(|hold| own_hold.is_none_or(|own| hold.queue_order() < own.queue_order())).count();
+        let ahead =
+            stock.queue().filter(|hold| own_hold.is_none_or(|own| hold.queue_order() < own.queue_order())).count();
         let expected = if holding.available == 0 { self.expect(conn, stock, target).await? } else { None };
         let expected_because = expected.map(|_| because(&holding, ahead));
         Ok(Availability { holding, expected, expected_because, ahead, yours })
@@ -170,7 +181,8 @@ impl Outlook {
             Some(learnt) => learnt,
             empty => empty.insert((HouseRules::load(conn).await?, Habits::learn(conn).await?)),
         };
-        let sql = "SELECT id, category FROM members WHERE category IS NOT NULL AND id IN (SELECT value FROM json_each(?))";
+        let sql =
+            "SELECT id, category FROM members WHERE category IS NOT NULL AND id IN (SELECT value FROM json_each(?))";
         let waiting = db::json(stock.holds.iter().filter_map(|hold| Some(hold.member_id?.0)));
         let categories: HashMap<MemberId, String> = select!(conn, sql, waiting)?.into_iter().collect();
         let loan_days = |hold: &Hold, copy: &Copy| {
@@ -184,6 +196,7 @@ impl Outlook {
 
 fn because(holding: &Holding, ahead: usize) -> String {
     let copies = text::count(holding.on_loan + holding.set_aside, "copy", "copies");
-    let next = holding.next_due_back.map(|due| format!(", the next due on {}", due.without_weekday())).unwrap_or_default();
+    let next =
+        holding.next_due_back.map(|due| format!(", the next due on {}", due.without_weekday())).unwrap_or_default();
     format!("{} ahead for {copies}{next}", text::count(ahead, "hold", "holds"))
 }

@@ -54,7 +54,10 @@ pub async fn show(library: &Library) -> Result<CalendarView> {
 pub async fn set_hours(library: &Library, actor: &Actor, written: &str) -> Result<CalendarView> {
     let mut tx = Tx::staff(library, actor, "calendar hours").await?;
     let week = parse_hours(written).map_err(|why| {
-        Refusal::invalid("invalid_hours", format!("Those hours can't be read: {why}. Write them as mon-fri=9:00-17:30 sun=closed."))
+        Refusal::invalid(
+            "invalid_hours",
+            format!("Those hours can't be read: {why}. Write them as mon-fri=9:00-17:30 sun=closed."),
+        )
     })?;
     let before = Calendar::load(&mut tx.conn).await?;
     for (weekday, hours) in week {
@@ -67,7 +70,11 @@ pub async fn set_hours(library: &Library, actor: &Actor, written: &str) -> Resul
         }
     }
     if Calendar::load(&mut tx.conn).await?.hours.is_empty() {
-        refuse!(invalid, "never_open", "Those hours would leave no open day; name the days on which the library opens.");
+        refuse!(
+            invalid,
+            "never_open",
+            "Those hours would leave no open day; name the days on which the library opens."
+        );
     }
     tx.record(Event::plain("Set the opening hours"));
     let today = tx.today;
@@ -109,7 +116,9 @@ pub async fn reopen(library: &Library, actor: &Actor, day: Day) -> Result<Calend
 async fn move_dates(mut tx: Tx, before: &Calendar, first: Day, last: Day) -> Result<CalendarView> {
     let calendar = Calendar::load(&mut tx.conn).await?;
     let mut view = CalendarView::of(&calendar, tx.today);
-    let newly_shut = |day: &Day| !calendar.is_open(*day) && (before.is_open(*day) || before.closure_on(*day) != calendar.closure_on(*day));
+    let newly_shut = |day: &Day| {
+        !calendar.is_open(*day) && (before.is_open(*day) || before.closure_on(*day) != calendar.closure_on(*day))
+    };
     let moved = |day: Option<Day>| day.filter(newly_shut).map(|day| calendar.open_from(day));
     for loan in loans::open_due_between(&mut tx.conn, first, last).await? {
         if let Some(due) = moved(loan.due_on) {
@@ -134,7 +143,11 @@ async fn move_dates(mut tx: Tx, before: &Calendar, first: Day, last: Day) -> Res
 impl CalendarView {
     pub(super) fn of(calendar: &Calendar, today: Day) -> Self {
         let weekday = |(number, day)| Weekday { day, hours: calendar.hours_on(number).map(str::to_owned) };
-        let closure = |closure: &Closure| ClosureView { from: closure.first_day, to: closure.last_day, reason: closure.reason.clone() };
+        let closure = |closure: &Closure| ClosureView {
+            from: closure.first_day,
+            to: closure.last_day,
+            reason: closure.reason.clone(),
+        };
         Self {
             hours: (1..).zip(WEEKDAYS).map(weekday).filter(|_| !calendar.hours.is_empty()).collect(),
             closures: calendar.closures.iter().filter(|closure| closure.last_day >= today).map(closure).collect(),

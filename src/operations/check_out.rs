@@ -83,14 +83,21 @@ fn choose(book: &Book, member: &Member) -> Result<Copy> {
         // An override would end somebody's loan, so it must be clear whose.
         Some(6) if copies.len() > 1 => {
             let next = copies.iter().filter_map(|copy| stock.loan_on(copy)?.due_on).min();
-            let next = next.map(|due| format!("; the earliest due date is {}", due.without_weekday())).unwrap_or_default();
+            let next =
+                next.map(|due| format!("; the earliest due date is {}", due.without_weekday())).unwrap_or_default();
             refuse!(conflict, "copy_on_loan", "Every copy of {} is already on loan{next}.", stock.title().label())
         }
         _ => book.any_of(&copies),
     }
 }
 
-async fn limits(tx: &mut Tx, house: &HouseRules, member: &Member, stock: &Stock, copy: &Copy) -> Result<Vec<LoanLimit>> {
+async fn limits(
+    tx: &mut Tx,
+    house: &HouseRules,
+    member: &Member,
+    stock: &Stock,
+    copy: &Copy,
+) -> Result<Vec<LoanLimit>> {
     let (category, item_type) = (member.category.as_deref(), policies::item_type(copy, stock.title_of(copy)));
     let out = loans::open_to_member(&mut tx.conn, member.id).await?;
     let limit = house.policies.terms(category, None).max_loans;
@@ -128,12 +135,22 @@ async fn lend(
     let item_type = policies::item_type(copy, stock.title_of(copy));
     let terms = house.policies.terms(member.category.as_deref(), Some(&item_type));
     let due = due.unwrap_or_else(|| house.calendar.open_from(tx.today + terms.loan_days));
-    let loan = Loan { member_id: Some(member.id), lent_on: Some(tx.today), due_on: Some(due), ..Loan::on_terms(copy.id, terms) };
+    let loan = Loan {
+        member_id: Some(member.id),
+        lent_on: Some(tx.today),
+        due_on: Some(due),
+        ..Loan::on_terms(copy.id, terms)
+    };
     let loan = tx.add(loan).await?;
     tx.record(Event::of_loan(format!("Lent {name} until {}", due.without_weekday()), stock, &loan));
     if let Some(other) = circulation::fill_hold(tx, stock, member, copy).await? {
-        warnings.push(format!("Copy {other} was kept for this member; take it off the hold shelf and scan it as a return."));
-    } else if stock.hold_of(member.id).is_none() && stock.queue().any(|hold| hold.accepts(copy)) && stock.available().is_empty() {
+        warnings.push(format!(
+            "Copy {other} was kept for this member; take it off the hold shelf and scan it as a return."
+        ));
+    } else if stock.hold_of(member.id).is_none()
+        && stock.queue().any(|hold| hold.accepts(copy))
+        && stock.available().is_empty()
+    {
         warnings.push(format!("Another member is waiting for {name}, and keeps their place."));
     }
     Ok(loan)

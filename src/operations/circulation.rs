@@ -53,7 +53,14 @@ impl HouseRules {
 }
 
 /// Ends a loan as returned on `day`, and settles its fine, which it gives back.
-pub async fn end_loan(tx: &mut Tx, house: &HouseRules, stock: &Stock, copy: &Copy, loan: &Loan, day: Day) -> Result<Money> {
+pub async fn end_loan(
+    tx: &mut Tx,
+    house: &HouseRules,
+    stock: &Stock,
+    copy: &Copy,
+    loan: &Loan,
+    day: Day,
+) -> Result<Money> {
     let waiting = stock.queue().filter(|hold| hold.accepts(copy) && stock.is_wanted(copy));
     let wanted_since = waiting.map(|hold| hold.placed_on).min();
     let ended = Loan { ended_on: Some(day), outcome: Some(Outcome::Returned), wanted_since, ..loan.clone() };
@@ -122,7 +129,10 @@ pub async fn take_off_hold_shelf(tx: &mut Tx, stock: &Stock, copy: &Copy) -> Res
         Whereabouts::Kept(hold) => {
             let waiting = Hold { state: HoldState::Waiting, priority: stock.head_priority(), ..hold.clone() };
             tx.save(&Hold { copy_id: None, ready_on: None, pickup_by: None, ..waiting }).await?;
-            tx.record(Event::of_hold(format!("Put the hold that {name} was kept for back at the head of the queue"), hold));
+            tx.record(Event::of_hold(
+                format!("Put the hold that {name} was kept for back at the head of the queue"),
+                hold,
+            ));
         }
         Whereabouts::ToClear(hold) => {
             tx.save(&Hold { copy_id: None, ..hold.clone() }).await?;

@@ -81,7 +81,8 @@ pub async fn show(library: &Library, actor: &Actor, copy: &str) -> Result<CopyRe
 pub async fn add(library: &Library, actor: &Actor, book: &str, request: CopyFields) -> Result<CopyRecord> {
     let (tx, book) = begin(library, actor, "copy add", book).await?;
     // Of several editions, one that has no copy yet has just been catalogued for this one.
-    let mut bare = book.stock.titles.iter().filter(|title| book.stock.copies.iter().all(|copy| copy.title_id != title.id));
+    let mut bare =
+        book.stock.titles.iter().filter(|title| book.stock.copies.iter().all(|copy| copy.title_id != title.id));
     let title = book.edition().or_else(|several| bare.next().filter(|_| bare.next().is_none()).ok_or(several))?;
     add_to(tx, title, request).await
 }
@@ -93,7 +94,9 @@ pub async fn adopt_label(library: &Library, actor: &Actor, barcode: Barcode, boo
     let request = CopyFields { barcode: Some(barcode), ..CopyFields::default() };
     let book = match resolve::book(&mut tx.conn, tx.today, book, Setting::Desk).await {
         Err(error) if error.refusal().is_some_and(|refusal| refusal.code == "unknown_book") => {
-            let title = titles::add_within(&mut tx, &TitleFields { title: Some(book.to_owned()), ..TitleFields::default() }).await?;
+            let title =
+                titles::add_within(&mut tx, &TitleFields { title: Some(book.to_owned()), ..TitleFields::default() })
+                    .await?;
             return add_to(tx, &title, request).await;
         }
         book => book?,
@@ -108,7 +111,9 @@ pub async fn adopt_label(library: &Library, actor: &Actor, barcode: Barcode, boo
 /// A new barcode replaces a lost label, and the copy keeps its loan and its history.
 pub async fn edit(library: &Library, actor: &Actor, copy: &str, request: CopyFields) -> Result<CopyRecord> {
     let (tx, book) = begin(library, actor, "copy edit", copy).await?;
-    let suits = |copy: &Copy| copy.status.is_held() && !(request.reference && copy.reference) && !(request.lendable && !copy.reference);
+    let suits = |copy: &Copy| {
+        copy.status.is_held() && !(request.reference && copy.reference) && !(request.lendable && !copy.reference)
+    };
     let copy = book.one_copy(suits)?;
     change(tx, &book.stock, &copy, request).await
 }
@@ -116,7 +121,8 @@ pub async fn edit(library: &Library, actor: &Actor, copy: &str, request: CopyFie
 /// Marks a copy damaged, missing or withdrawn. A member for whom it was kept goes to the head of the queue.
 pub async fn take_out_of_stock(library: &Library, actor: &Actor, copy: &str, status: CopyStatus) -> Result<CopyRecord> {
     let (mut tx, book) = begin(library, actor, &format!("copy {status}"), copy).await?;
-    let (stock, before) = (&book.stock, book.one_copy(|copy| copy.status != status && copy.status != CopyStatus::Withdrawn)?);
+    let (stock, before) =
+        (&book.stock, book.one_copy(|copy| copy.status != status && copy.status != CopyStatus::Withdrawn)?);
     let name = copy_name(stock, &before);
     if stock.loan_on(&before).is_some() {
         refuse!(conflict, "copy_on_loan", "{name} is on loan; return it or mark the loan lost first.");
@@ -171,7 +177,8 @@ async fn change(mut tx: Tx, stock: &Stock, before: &Copy, request: CopyFields) -
     if copy != *before {
         copy.edited_at_desk = true;
         tx.save(&copy).await?;
-        let relabelled = if copy.barcode == before.barcode { String::new() } else { format!(", which was {}", before.barcode) };
+        let relabelled =
+            if copy.barcode == before.barcode { String::new() } else { format!(", which was {}", before.barcode) };
         tx.record(Event::of_copy(format!("Edited the copy {}{relabelled}", copy_name(stock, &copy)), stock, &copy));
     }
     finish(tx, stock.work(), &copy).await

@@ -41,7 +41,8 @@ pub async fn daily(library: &Library, actor: &Actor, smtp_password: Option<&str>
     let loans_anonymised = anonymise(&mut tx, day - settings.privacy_days).await?;
     let notices_queued = queue_notices(&mut tx, &settings).await?;
     if settings.daily_ran_on != Some(day) || loans_anonymised + notices_queued > 0 {
-        let (loans, notices) = (text::count(loans_anonymised, "loan", "loans"), text::count(notices_queued, "notice", "notices"));
+        let (loans, notices) =
+            (text::count(loans_anonymised, "loan", "loans"), text::count(notices_queued, "notice", "notices"));
         tx.record(Event::plain(format!("Anonymised {loans} and queued {notices}")));
     }
     tx.save(&Settings { daily_ran_on: Some(day), ..settings }).await?;
@@ -79,7 +80,12 @@ async fn queue_notices(tx: &mut Tx, settings: &Settings) -> Result<usize> {
     let mut by_loan: HashMap<Option<LoanId>, Vec<&Notice>> = HashMap::default();
     earlier.iter().for_each(|notice| by_loan.entry(notice.loan_id).or_default().push(notice));
     let called_for = |loan: &Loan| {
-        notices::called_for(loan, by_loan.get(&Some(loan.id)).map(Vec::as_slice).unwrap_or_default(), settings, tx.today)
+        notices::called_for(
+            loan,
+            by_loan.get(&Some(loan.id)).map(Vec::as_slice).unwrap_or_default(),
+            settings,
+            tx.today,
+        )
     };
     let queued: Vec<Notice> = due.iter().filter_map(called_for).collect();
     db::insert_many(&mut tx.conn, &queued).await?;

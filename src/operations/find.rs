@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::availability::Holding;
 use super::resolve::{self, Setting};
 use crate::catalogue::search::Matched;
-use crate::catalogue::{Medium, Title, language_code, titles};
+use crate::catalogue::{Medium, Title, language_code, series_place, title_key, titles};
 use crate::db::Conn;
 use crate::error::{Result, refuse};
 use crate::lending::Stock;
@@ -19,7 +19,6 @@ const BROWSE_BATCH: usize = 500;
 
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct Find {
-    /// Any of title, author, series and subject; or an ISBN or a barcode
     #[arg(skip)]
     pub words: String,
     #[command(flatten)]
@@ -101,7 +100,8 @@ pub async fn find(library: &Library, request: Find) -> Result<Found> {
     let wanted = request.offset.saturating_add(limit + 1);
     let mut works = Works { filters, today: library.now().today, seen: HashSet::default(), titles: Vec::new() };
     let words = if request.words.trim().is_empty() { filters.as_words() } else { request.words.clone() };
-    let mut found = Found { matched: Matched::None, corrected: None, results: Vec::new(), named: 0, close: false, more: false };
+    let mut found =
+        Found { matched: Matched::None, corrected: None, results: Vec::new(), named: 0, close: false, more: false };
     if words.is_empty() {
         browse(&mut conn, &mut works, wanted).await?;
     } else {
@@ -132,6 +132,13 @@ pub async fn find(library: &Library, request: Find) -> Result<Found> {
     let stocks = Stock::load_many(&mut conn, &work_ids(&page), today).await?;
     found.results = stocks.iter().zip(&page).map(|(stock, edition)| Holding::of(stock, edition, today)).collect();
     Ok(found)
+}
+
+/// Those of the folded phrases that are the main title of something in the catalogue.
+pub async fn known_titles(library: &Library, phrases: &[String]) -> Result<HashSet<String>> {
+    let keys: Vec<String> = phrases.iter().map(|phrase| title_key(phrase)).collect();
+    let known: HashSet<String> = titles::known_keys(&mut *library.read().await?, &keys).await?.into_iter().collect();
+    Ok(phrases.iter().zip(&keys).filter(|(_, key)| known.contains(*key)).map(|(phrase, _)| phrase.clone()).collect())
 }
 
 /// The works found so far, each by its best edition.
@@ -174,7 +181,12 @@ fn sort(titles: &mut [Title], order: Order) {
         Order::Best => {}
         Order::Newest => titles.sort_by_key(|title| std::cmp::Reverse(title.year)),
         Order::Series => titles.sort_by_cached_key(|title| {
-            let place = title.series_place().map_or(i64::MAX, |place| (place * 100.0) as i64);
+            let place = title
+                .details
+                .series_number
+                .as_deref()
+                .and_then(series_place)
+                .map_or(i64::MAX, |place| (place * 100.0) as i64);
             (title.details.series.is_none(), title.details.series.as_deref().map(text::fold), place, title.year)
         }),
     }
@@ -193,7 +205,9 @@ impl Filters {
     fn admit(&self, title: &Title) -> bool {
         let details = &title.details;
         let has = |wanted: &Option<String>, values: &[String]| {
-            wanted.as_ref().is_none_or(|wanted| values.iter().any(|value| crate::catalogue::search::has_words(value, wanted)))
+            wanted
+                .as_ref()
+                .is_none_or(|wanted| values.iter().any(|value| crate::catalogue::search::has_words(value, wanted)))
         };
         has(&self.author, &title.authors)
             && has(&self.subject, &details.subjects)

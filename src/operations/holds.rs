@@ -89,7 +89,13 @@ pub async fn place(library: &Library, actor: &Actor, request: PlaceHold) -> Resu
     let house = HouseRules::load(&mut tx.conn).await?;
     let active = holds::active_of_member(&mut tx.conn, member.id, tx.today).await?.len();
     let mut reasons = house.problems(&mut tx.conn, &member, tx.today).await?;
-    reasons.extend(rules::against_hold(&member, house.policies.terms(member.category.as_deref(), None), active, stock, &hold));
+    reasons.extend(rules::against_hold(
+        &member,
+        house.policies.terms(member.category.as_deref(), None),
+        active,
+        stock,
+        &hold,
+    ));
     let overridden = rules::unless_overridden(reasons, &request.overrides)?;
     settle(&mut tx, stock.work()).await?;
     let hold = tx.add(hold).await?;
@@ -111,7 +117,12 @@ pub async fn suspend(library: &Library, actor: &Actor, which: WhichHold, until: 
     change(library, actor, "hold suspend", &which, |hold, today| {
         require_waiting(hold)?;
         if let Some(day) = until.filter(|&day| day <= today) {
-            refuse!(invalid, "date_in_past", "A hold can't be suspended until {}, which has come.", day.without_weekday());
+            refuse!(
+                invalid,
+                "date_in_past",
+                "A hold can't be suspended until {}, which has come.",
+                day.without_weekday()
+            );
         }
         Ok((Hold { suspended: true, resume_on: until, ..hold.clone() }, "Suspended".to_owned()))
     })
@@ -169,7 +180,8 @@ pub async fn list(library: &Library, actor: &Actor, request: ListHolds) -> Resul
 }
 
 pub(super) async fn of_member(conn: &mut Conn, member: MemberId, today: Day) -> Result<Vec<HoldView>> {
-    let works: Vec<WorkId> = holds::active_of_member(conn, member, today).await?.iter().map(|hold| hold.work_id).collect();
+    let works: Vec<WorkId> =
+        holds::active_of_member(conn, member, today).await?.iter().map(|hold| hold.work_id).collect();
     let stocks = Stock::load_many(conn, &works, today).await?;
     views(conn, &stocks, |hold| hold.is_active() && hold.member_id == Some(member), Some(Outlook::new(today))).await
 }
@@ -186,11 +198,15 @@ pub(super) async fn views(
     wanted: impl Fn(&Hold) -> bool,
     mut outlook: Option<Outlook>,
 ) -> Result<Vec<HoldView>> {
-    let holds: Vec<(&Stock, &Hold)> =
-        stocks.iter().flat_map(|stock| stock.holds.iter().filter(|hold| wanted(hold)).map(move |hold| (stock, hold))).collect();
+    let holds: Vec<(&Stock, &Hold)> = stocks
+        .iter()
+        .flat_map(|stock| stock.holds.iter().filter(|hold| wanted(hold)).map(move |hold| (stock, hold)))
+        .collect();
     let sql = "SELECT id, card, name FROM members WHERE id IN (SELECT value FROM json_each(?))";
-    let rows: Vec<(MemberId, Barcode, String)> = select!(conn, sql, db::json(holds.iter().filter_map(|(_, h)| Some(h.member_id?.0))))?;
-    let members: HashMap<MemberId, (Barcode, String)> = rows.into_iter().map(|(id, card, name)| (id, (card, name))).collect();
+    let rows: Vec<(MemberId, Barcode, String)> =
+        select!(conn, sql, db::json(holds.iter().filter_map(|(_, h)| Some(h.member_id?.0))))?;
+    let members: HashMap<MemberId, (Barcode, String)> =
+        rows.into_iter().map(|(id, card, name)| (id, (card, name))).collect();
     let mut views = Vec::new();
     for (stock, hold) in holds {
         let (card, name) = hold.member_id.and_then(|id| members.get(&id)).cloned().unwrap_or_default();
@@ -271,7 +287,11 @@ fn own_hold<'a>(stock: &'a Stock, member: &Member) -> Result<&'a Hold> {
 
 fn require_waiting(hold: &Hold) -> Result<()> {
     if hold.state != HoldState::Waiting {
-        refuse!(conflict, "hold_ready", "That hold's copy is already on the hold shelf; it can be collected or cancelled.");
+        refuse!(
+            conflict,
+            "hold_ready",
+            "That hold's copy is already on the hold shelf; it can be collected or cancelled."
+        );
     }
     Ok(())
 }

@@ -11,6 +11,10 @@ use crate::clock::Clock;
 use crate::db;
 use crate::error::{Result, refuse};
 use crate::library::{Library, Settings};
+use crate::values::Day;
+
+/// The Monday on which the sample town's loans and holds stand as its files give them.
+pub const SAMPLE_DAY: Day = Day::constant(2026, 10, 12);
 
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct Init {

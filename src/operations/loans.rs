@@ -71,11 +71,14 @@ pub async fn list(library: &Library, actor: &Actor, request: ListLoans) -> Resul
         }
         (None, Some(member)) => loans::open_to_member(&mut conn, member).await?,
         (None, None) => {
-            let sql = "SELECT * FROM loans INDEXED BY open_loans_by_due WHERE ended_on IS NULL AND (NOT ? OR due_on < ?)";
+            let sql =
+                "SELECT * FROM loans INDEXED BY open_loans_by_due WHERE ended_on IS NULL AND (NOT ? OR due_on < ?)";
             select!(conn, sql, request.overdue, today)?
         }
     };
-    open.retain(|loan| member.is_none_or(|id| loan.member_id == Some(id)) && (!request.overdue || loan.is_overdue(today)));
+    open.retain(|loan| {
+        member.is_none_or(|id| loan.member_id == Some(id)) && (!request.overdue || loan.is_overdue(today))
+    });
     open.sort_by_key(|loan| (loan.due_on.unwrap_or(Day::LAST), loan.id));
     Ok(Loans { loans: views(&mut conn, &open, today).await?, ..Loans::default() })
 }
@@ -119,7 +122,12 @@ pub async fn edit(library: &Library, actor: &Actor, request: EditLoan) -> Result
         refuse!(invalid, "future_date", "A loan can't have begun on a day that has not come yet.");
     }
     if let Some((lent, _)) = loan.lent_on.zip(loan.due_on).filter(|(lent, due)| due < lent) {
-        refuse!(invalid, "before_loan", "The loan began on {}, so it can't be due before then.", lent.without_weekday());
+        refuse!(
+            invalid,
+            "before_loan",
+            "The loan began on {}, so it can't be due before then.",
+            lent.without_weekday()
+        );
     }
     tx.save(&loan).await?;
     let name = copy_name(stock, &copy);
@@ -166,13 +174,20 @@ pub async fn claimed_returned(library: &Library, actor: &Actor, request: WriteOf
     write_off(library, actor, request, Outcome::ClaimedReturned, CopyStatus::ClaimedReturned).await
 }
 
-async fn write_off(library: &Library, actor: &Actor, request: WriteOff, outcome: Outcome, status: CopyStatus) -> Result<WrittenOff> {
+async fn write_off(
+    library: &Library,
+    actor: &Actor,
+    request: WriteOff,
+    outcome: Outcome,
+    status: CopyStatus,
+) -> Result<WrittenOff> {
     let mut tx = Tx::staff(library, actor, &format!("loan {}", status.in_words())).await?;
     let member = resolve::member_if_any(&mut tx.conn, actor, request.member.as_deref()).await?;
     let book = resolve::book(&mut tx.conn, tx.today, &request.copy, Setting::Desk).await?;
     let stock = &book.stock;
     // A claim that stays unproven can become a loss, and the other way round.
-    let other_way = |copy: &&Copy| copy.status != status && matches!(copy.status, CopyStatus::Lost | CopyStatus::ClaimedReturned);
+    let other_way =
+        |copy: &&Copy| copy.status != status && matches!(copy.status, CopyStatus::Lost | CopyStatus::ClaimedReturned);
     let copy = match book.copy.as_ref().filter(other_way) {
         Some(copy) => copy.clone(),
         None => book.copy_on_loan(member.as_ref())?,

@@ -77,7 +77,9 @@ pub async fn log(library: &Library, actor: &Actor, request: ReadLog) -> Result<L
     }
     query.push(" ORDER BY events.id DESC LIMIT ").push_bind(request.limit.unwrap_or(50));
     let mut events = Vec::new();
-    for (at, day, by, action, text, card, undone) in query.build_query_as().fetch_all(&mut *conn).await?.into_iter().rev() {
+    for (at, day, by, action, text, card, undone) in
+        query.build_query_as().fetch_all(&mut *conn).await?.into_iter().rev()
+    {
         let at = Timestamp::from_second(at)?;
         let local_time = library.zone().to_datetime(at).strftime("%Y-%m-%d %H:%M").to_string();
         events.push(LogLine { at, local_time, day, by, action, text, card, undone });

@@ -39,7 +39,12 @@ pub async fn complete(actor: &Actor, server: &str, given: TitleFields) -> Result
     actor.require_staff()?;
     let typed = given.isbns.first().map_or("", String::as_str);
     let Some(isbn) = Isbn::typed(typed).filter(Isbn::is_valid) else {
-        refuse!(invalid, "invalid_isbn", "\"{}\" is not a valid ISBN, so it can't be looked up; give the --title.", text::excerpt(typed, 40));
+        refuse!(
+            invalid,
+            "invalid_isbn",
+            "\"{}\" is not a valid ISBN, so it can't be looked up; give the --title.",
+            text::excerpt(typed, 40)
+        );
     };
     let key = format!("ISBN:{isbn}");
     let url = format!("{}/api/books?bibkeys={key}&format=json&jscmd=data", server.trim_end_matches('/'));

@@ -35,7 +35,8 @@ impl Server {
         let Some(url) = &settings.smtp_url else { return Ok(None) };
         let invalid = |message: &str| Refusal::invalid("invalid_mail_setting", message);
         let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "smtp" | "smtps") && url.has_host());
-        let url = url.ok_or(invalid("The mail server must be written as smtps://USER@HOST or smtp://USER@HOST:587."))?;
+        let url =
+            url.ok_or(invalid("The mail server must be written as smtps://USER@HOST or smtp://USER@HOST:587."))?;
         if url.password().is_some() {
             refuse!(invalid, "password_in_setting", "Passwords are never stored; put it in BOOKDESK_SMTP_PASSWORD.");
         }
@@ -59,7 +60,8 @@ impl Server {
         }
         if !self.url.username().is_empty() {
             let password = password.ok_or("BOOKDESK_SMTP_PASSWORD is not set")?;
-            builder = builder.credentials(Credentials::new(self.url.username().replace("%40", "@"), password.to_owned()));
+            builder =
+                builder.credentials(Credentials::new(self.url.username().replace("%40", "@"), password.to_owned()));
         }
         let transport: Transport = builder.build();
         // Signing in first keeps a wrong password from looking like a bad address.

@@ -169,11 +169,17 @@ pub async fn show(library: &Library, actor: &Actor, card: Option<&str>) -> Resul
         refuse!(invalid, "no_member", "Nobody is signed in, so there is no account to show.");
     };
     let house = HouseRules::load(&mut conn).await?;
-    let (out, entries) = (loans::open_to_member(&mut conn, member.id).await?, ledger::of_member(&mut conn, member.id).await?);
+    let (out, entries) =
+        (loans::open_to_member(&mut conn, member.id).await?, ledger::of_member(&mut conn, member.id).await?);
     let mut accruing = Vec::new();
     for loan in out.iter().filter(|loan| loan.is_overdue(today)) {
         let price = db::require::<Copy>(&mut conn, loan.copy_id).await?.price;
-        accruing.push(ledger::adjustment(&entries, loan.id, EntryKind::Fine, loan.fine_on(today, &house.calendar, price)));
+        accruing.push(ledger::adjustment(
+            &entries,
+            loan.id,
+            EntryKind::Fine,
+            loan.fine_on(today, &house.calendar, price),
+        ));
     }
     let ended = loans::ended_of_member(&mut conn, member.id).await?;
     let is_unresolved = |loan: &LoanView| matches!(loan.outcome, Some(Outcome::Lost | Outcome::ClaimedReturned));
@@ -236,7 +242,9 @@ impl MemberFields {
             member.set_name(fields::required("name", name)?);
         }
         fields::set(&mut member.email, "email address", self.email.as_ref())?;
-        if let Some(email) = member.email.as_ref().filter(|email| self.email.is_some() && !members::is_plausible_email(email)) {
+        if let Some(email) =
+            member.email.as_ref().filter(|email| self.email.is_some() && !members::is_plausible_email(email))
+        {
             refuse!(invalid, "invalid_email", "\"{}\" is not an email address.", text::excerpt(email, 80));
         }
         fields::set(&mut member.phone, "phone number", self.phone.as_ref())?;

@@ -64,7 +64,8 @@ pub(super) async fn deliver(library: &Library, actor: &Actor, password: Option<&
     let mut waiting = notices::undelivered(&mut tx.conn).await?;
     waiting.retain(|notice| notice.claimed_at.is_none_or(|at| now - at > CLAIM_SECONDS));
     let (letters, stale) = compose(&mut tx.conn, &waiting, today).await?;
-    let (to_mail, mut printed): (Vec<_>, Vec<_>) = letters.into_iter().partition(|l| server.is_some() && l.email.is_some());
+    let (to_mail, mut printed): (Vec<_>, Vec<_>) =
+        letters.into_iter().partition(|l| server.is_some() && l.email.is_some());
     notices::mark(&mut tx.conn, &stale, None, Some((Delivery::Dropped, today))).await?;
     notices::mark(&mut tx.conn, &ids(&printed), None, Some((Delivery::Printed, today))).await?;
     notices::mark(&mut tx.conn, &ids(&to_mail), Some(now), None).await?;
@@ -77,13 +78,17 @@ pub(super) async fn deliver(library: &Library, actor: &Actor, password: Option<&
     };
     for letter in to_mail {
         let sent = match &mailer {
-            Some(mailer) => Some(mailer.send(letter.email.as_deref().unwrap_or_default(), &letter.subject, &letter.text).await),
+            Some(mailer) => {
+                Some(mailer.send(letter.email.as_deref().unwrap_or_default(), &letter.subject, &letter.text).await)
+            }
             None => None,
         };
         let delivery = match sent {
             Some(Ok(())) => Some(Delivery::Mailed),
             Some(Err(Unsent::Rejected(why))) => {
-                delivered.mail_errors.push(format!("mail for card {} was rejected, so it is printed: {why}", letter.card));
+                delivered
+                    .mail_errors
+                    .push(format!("mail for card {} was rejected, so it is printed: {why}", letter.card));
                 Some(Delivery::Printed)
             }
             Some(Err(Unsent::Failed(why))) => {
@@ -133,7 +138,16 @@ async fn compose(conn: &mut Conn, notices: &[Notice], today: Day) -> Result<(Vec
         text += &format!("\n{library}\n");
         let (email, phone) = circulation::contact_of(conn, &member).await?;
         let subject = format!("{library}: {}", heading(first_kind).to_lowercase());
-        letters.push(Letter { card: member.card, name: member.name, email, phone, address: member.address, subject, text, notices: ids });
+        letters.push(Letter {
+            card: member.card,
+            name: member.name,
+            email,
+            phone,
+            address: member.address,
+            subject,
+            text,
+            notices: ids,
+        });
     }
     Ok((letters, stale))
 }
@@ -150,13 +164,16 @@ fn heading(kind: NoticeKind) -> &'static str {
 async fn line(conn: &mut Conn, notice: &Notice, today: Day) -> Result<Option<String>> {
     if let Some(id) = notice.hold_id {
         let hold = db::require::<Hold>(conn, id).await?.as_of(today);
-        let (HoldState::Ready, Some(copy), Some(last)) = (hold.state, hold.copy_id, hold.pickup_by) else { return Ok(None) };
+        let (HoldState::Ready, Some(copy), Some(last)) = (hold.state, hold.copy_id, hold.pickup_by) else {
+            return Ok(None);
+        };
         let copy: crate::catalogue::Copy = db::require(conn, copy).await?;
         let title: Title = db::require(conn, copy.title_id).await?;
         return Ok(Some(format!("{}, kept until {}", title.label(), last.in_words())));
     }
     let loan: Loan = db::require(conn, notice.loan_id.unwrap_or_default()).await?;
-    let unchanged = loan.ended_on.is_none() && loan.due_on == Some(notice.deadline) && loan.member_id == Some(notice.member_id);
+    let unchanged =
+        loan.ended_on.is_none() && loan.due_on == Some(notice.deadline) && loan.member_id == Some(notice.member_id);
     if !unchanged || loan.is_overdue(today) != (notice.kind == NoticeKind::Overdue) {
         return Ok(None);
     }

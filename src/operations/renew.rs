@@ -57,7 +57,9 @@ pub async fn renew(library: &Library, actor: &Actor, request: Renew) -> Result<L
         }
     }
     crate::values::text::dedup(&mut all_reasons);
-    if let Some(refusal) = Refusal::for_reasons(all_reasons).filter(|_| renewed.is_empty() || !request.copies.is_empty()) {
+    if let Some(refusal) =
+        Refusal::for_reasons(all_reasons).filter(|_| renewed.is_empty() || !request.copies.is_empty())
+    {
         return Err(refusal.into());
     }
     let loans = loan_views::views(&mut tx.conn, &renewed, tx.today).await?;
@@ -87,6 +89,7 @@ async fn renew_one(
     let event = Event::of_loan(format!("Renewed {} until {until}", rules::copy_name(stock, copy)), stock, loan);
     tx.record(event.clone());
     circulation::record_overrides(tx, &overridden, &event);
-    circulation::charge(tx, stock, loan, EntryKind::Fine, renewed.fine_on(tx.today, &house.calendar, copy.price)).await?;
+    circulation::charge(tx, stock, loan, EntryKind::Fine, renewed.fine_on(tx.today, &house.calendar, copy.price))
+        .await?;
     Ok(Some(renewed))
 }

@@ -57,14 +57,25 @@ pub async fn report(library: &Library, actor: &Actor, report: Report) -> Result<
     actor.require_staff()?;
     let (conn, today) = (&mut *library.read().await?, library.now().today);
     let (columns, mut rows): (&[&str], _) = match report {
-        Report::Overdue => (&["due", "days_late", "barcode", "title", "card", "name", "phone", "email"], overdue(conn, today).await?),
-        Report::PullList => (&["shelf", "barcode", "title", "author", "card", "name", "placed_on"], pull_list(conn, today).await?),
-        Report::HoldShelf => (&["state", "pickup_by", "barcode", "title", "card", "name"], hold_shelf(conn, today).await?),
-        Report::MostBorrowed { year, limit } => (&["loans", "title", "author", "id"], most_borrowed(conn, year, limit).await?),
-        Report::HoldsPerCopy { at_least } => {
-            (&["holds", "copies", "holds_per_copy", "title", "author", "id"], holds_per_copy(conn, today, at_least).await?)
+        Report::Overdue => {
+            (&["due", "days_late", "barcode", "title", "card", "name", "phone", "email"], overdue(conn, today).await?)
         }
-        Report::NeverBorrowed { limit } => (&["title", "author", "year", "copies", "shelf", "id"], never_borrowed(conn, limit).await?),
+        Report::PullList => {
+            (&["shelf", "barcode", "title", "author", "card", "name", "placed_on"], pull_list(conn, today).await?)
+        }
+        Report::HoldShelf => {
+            (&["state", "pickup_by", "barcode", "title", "card", "name"], hold_shelf(conn, today).await?)
+        }
+        Report::MostBorrowed { year, limit } => {
+            (&["loans", "title", "author", "id"], most_borrowed(conn, year, limit).await?)
+        }
+        Report::HoldsPerCopy { at_least } => (
+            &["holds", "copies", "holds_per_copy", "title", "author", "id"],
+            holds_per_copy(conn, today, at_least).await?,
+        ),
+        Report::NeverBorrowed { limit } => {
+            (&["title", "author", "year", "copies", "shelf", "id"], never_borrowed(conn, limit).await?)
+        }
         Report::LoansPerMonth => {
             let sql = "SELECT json_array(month, loans) FROM month_tallies WHERE loans > 0 ORDER BY month";
             (&["month", "loans"], arrays(sqlx::query_scalar(sql).fetch_all(conn).await?)?)
@@ -93,10 +104,15 @@ async fn overdue(conn: &mut Conn, today: Day) -> Result<Rows> {
 
 async fn pull_list(conn: &mut Conn, today: Day) -> Result<Rows> {
     let stocks = holds::stocks_with_holds(conn, today).await?;
-    let pulls: Vec<_> = stocks.iter().flat_map(|stock| stock.pull_list().into_iter().map(move |pull| (stock, pull))).collect();
+    let pulls: Vec<_> =
+        stocks.iter().flat_map(|stock| stock.pull_list().into_iter().map(move |pull| (stock, pull))).collect();
     let wanted: foldhash::HashSet<_> = pulls.iter().map(|(_, (hold, _))| hold.id).collect();
     let views = holds::views(conn, &stocks, |hold| wanted.contains(&hold.id), None).await?;
-    let mut rows: Vec<_> = pulls.iter().zip(views).map(|((stock, (_, copy)), view)| (copy.place(), stock.title_of(copy), copy, view)).collect();
+    let mut rows: Vec<_> = pulls
+        .iter()
+        .zip(views)
+        .map(|((stock, (_, copy)), view)| (copy.place(), stock.title_of(copy), copy, view))
+        .collect();
     rows.sort_by(|a, b| (&a.0, &a.1.title_key).cmp(&(&b.0, &b.1.title_key)));
     let row = |(shelf, title, copy, view): (_, &Title, &&Copy, HoldView)| {
         cells(json!([shelf, copy.barcode, title.title, title.authors.first(), view.card, view.name, view.placed_on]))
@@ -109,7 +125,8 @@ async fn hold_shelf(conn: &mut Conn, today: Day) -> Result<Rows> {
     let mut views = holds::views(conn, &stocks, |hold: &Hold| hold.copy_id.is_some(), None).await?;
     views.sort_by_key(|view| (view.state == HoldState::Ready, view.pickup_by));
     let row = |view: HoldView| {
-        let state = if view.state == HoldState::Ready { "ready".to_owned() } else { format!("to clear ({})", view.state) };
+        let state =
+            if view.state == HoldState::Ready { "ready".to_owned() } else { format!("to clear ({})", view.state) };
         cells(json!([state, view.pickup_by, view.barcode, view.title, view.card, view.name]))
     };
     Ok(views.into_iter().map(row).collect())

@@ -74,7 +74,8 @@ pub async fn book(conn: &mut Conn, today: Day, typed: &str, setting: Setting) ->
     let found = identify(conn, typed, setting, None).await?;
     let quoted = text::excerpt(typed, 80);
     let offer = |titles: &[Title]| -> Vec<String> {
-        let mut choices: Vec<String> = titles.iter().map(|title| format!("{}  {}", title.work_id, title.label())).collect();
+        let mut choices: Vec<String> =
+            titles.iter().map(|title| format!("{}  {}", title.work_id, title.label())).collect();
         text::dedup(&mut choices);
         choices.into_iter().take(MAX_CHOICES).collect()
     };
@@ -135,7 +136,9 @@ impl Book {
     pub fn any_of(&self, candidates: &[&Copy]) -> Result<Copy> {
         let borrower = |copy: &Copy| self.stock.loan_on(copy).map(|loan| loan.member_id);
         let label = self.stock.title().label();
-        let Some(&first) = candidates.first() else { refuse!(not_found, "no_copies", "The library has no copy of {label}.") };
+        let Some(&first) = candidates.first() else {
+            refuse!(not_found, "no_copies", "The library has no copy of {label}.")
+        };
         let one_borrower = candidates.iter().all(|copy| borrower(copy) == borrower(first));
         if candidates.len() == 1 || (one_borrower && candidates.iter().all(|copy| !copy.labelled)) {
             return Ok(first.clone());
@@ -149,7 +152,9 @@ impl Book {
     /// The copy on loan that is meant, and soonest due among equals.
     pub fn copy_on_loan(&self, borrower: Option<&Member>) -> Result<Copy> {
         let mut out = self.copies();
-        out.retain(|copy| self.stock.loan_on(copy).is_some_and(|loan| borrower.is_none_or(|m| loan.member_id == Some(m.id))));
+        out.retain(|copy| {
+            self.stock.loan_on(copy).is_some_and(|loan| borrower.is_none_or(|m| loan.member_id == Some(m.id)))
+        });
         out.sort_by_key(|copy| self.stock.loan_on(copy).map(|loan| loan.due_on.unwrap_or(Day::LAST)));
         if out.is_empty() {
             let to = borrower.map(|member| format!(" to card {}", member.card)).unwrap_or_default();

@@ -8,7 +8,9 @@ use crate::error::{Result, refuse};
 use crate::library::{Library, Settings};
 use crate::values::{Money, text};
 
-#[derive(Debug, Clone, Default, clap::Args)]
+const MAX_PAGE_CHARS: usize = 10_000;
+
+#[derive(Debug, Clone, Default, PartialEq, clap::Args)]
 pub struct ChangeSettings {
     /// The library's name
     #[arg(long)]
@@ -40,6 +42,9 @@ pub struct ChangeSettings {
     /// The address that notices come from
     #[arg(long, value_name = "ADDRESS")]
     pub mail_from: Option<String>,
+    /// What the assistant tells members about joining, printing and the like; a paragraph to a line
+    #[arg(long, value_name = "TEXT")]
+    pub information: Option<String>,
 }
 
 pub async fn show(library: &Library, actor: &Actor) -> Result<Settings> {
@@ -64,6 +69,13 @@ pub async fn change(library: &Library, actor: &Actor, request: ChangeSettings) -
     };
     fields::set(&mut settings.smtp_url, "mail server", request.smtp_url.as_ref())?;
     fields::set(&mut settings.mail_from, "sender's address", request.mail_from.as_ref())?;
+    if let Some(page) = &request.information {
+        if page.chars().count() > MAX_PAGE_CHARS {
+            refuse!(invalid, "too_long", "The information can have at most {MAX_PAGE_CHARS} characters.");
+        }
+        let paragraphs: Vec<String> = page.lines().filter_map(text::cleaned).collect();
+        settings.information = (!paragraphs.is_empty()).then(|| paragraphs.join("\n"));
+    }
     mail::Server::of(&settings)?;
     if settings != old {
         tx.save(&settings).await?;
@@ -77,6 +89,11 @@ pub async fn change(library: &Library, actor: &Actor, request: ChangeSettings) -
 pub(super) fn known_zone(name: &str) -> Result<String> {
     match TimeZone::get(name.trim()).ok().as_ref().and_then(TimeZone::iana_name) {
         Some(name) => Ok(name.to_owned()),
-        None => refuse!(invalid, "unknown_timezone", "\"{}\" is not a time zone such as Europe/London.", text::excerpt(name, 60)),
+        None => refuse!(
+            invalid,
+            "unknown_timezone",
+            "\"{}\" is not a time zone such as Europe/London.",
+            text::excerpt(name, 60)
+        ),
     }
 }

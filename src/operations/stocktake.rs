@@ -50,7 +50,8 @@ pub async fn stocktake(library: &Library, actor: &Actor, scans: Source, shelf: O
     shelves.dedup();
     let (conn, today) = (&mut *library.read().await?, library.now().today);
     let stocks = stocks_with_holds(conn, today).await?;
-    let kept: foldhash::HashSet<CopyId> = stocks.iter().flat_map(|stock| &stock.holds).filter_map(|hold| hold.copy_id).collect();
+    let kept: foldhash::HashSet<CopyId> =
+        stocks.iter().flat_map(|stock| &stock.holds).filter_map(|hold| hold.copy_id).collect();
     let mut result = Stocktake { scanned: seen.len(), ..Stocktake::default() };
     let sql = "SELECT json_group_array(json_array('copy:' || copies.id, barcode, title, shelf, shelf_mark, status, labelled, loans.id IS NOT NULL, due_on)) \
         FROM (SELECT * FROM copies WHERE id > ? ORDER BY id LIMIT 5000) AS copies JOIN titles ON titles.id = title_id \
@@ -62,13 +63,19 @@ pub async fn stocktake(library: &Library, actor: &Actor, scans: Source, shelf: O
         let Some(last) = page.iter().map(|copy| copy.0).max() else { break };
         after = last;
         for (id, barcode, title, shelf, shelf_mark, status, labelled, on_loan, due) in page {
-            let is_on = |scanned: &str| shelf.as_deref().is_some_and(|own| own.split(", ").chain([own]).any(|part| text::fold(part) == scanned));
+            let is_on = |scanned: &str| {
+                shelf.as_deref().is_some_and(|own| own.split(", ").chain([own]).any(|part| text::fold(part) == scanned))
+            };
             let expected = status == CopyStatus::InStock && on_loan == 0 && !kept.contains(&id);
             let (list, detail) = match seen.remove(&barcode.key()) {
-                Some(_) if on_loan != 0 => (&mut result.marked_out, due.map_or("on loan".to_owned(), |due| format!("on loan, due {due}"))),
+                Some(_) if on_loan != 0 => {
+                    (&mut result.marked_out, due.map_or("on loan".to_owned(), |due| format!("on loan, due {due}")))
+                }
                 Some(_) if status != CopyStatus::InStock => (&mut result.marked_out, status.in_words()),
                 Some(_) if kept.contains(&id) => (&mut result.misplaced, "belongs on the hold shelf".to_owned()),
-                Some((_, Some(found))) if shelf.is_some() && !is_on(&text::fold(&found)) => (&mut result.misplaced, format!("found in {found}")),
+                Some((_, Some(found))) if shelf.is_some() && !is_on(&text::fold(&found)) => {
+                    (&mut result.misplaced, format!("found in {found}"))
+                }
                 None if expected && shelves.iter().any(|scanned| scanned.as_deref().is_none_or(is_on)) => {
                     if labelled == 0 {
                         result.unlabelled += 1;
@@ -95,7 +102,9 @@ fn read(scans: &Source, shelf: Option<String>) -> Result<HashMap<String, (String
         let cell = |at: usize| row.cells.get(at).and_then(|cell| text::cleaned(cell));
         // Scanners often add a count or a time after the barcode.
         let own_shelf = cell(1).filter(|cell| cell.starts_with(char::is_alphabetic));
-        if let Some(scan) = cell(0).filter(|scan| !(seen.is_empty() && text::listed("barcode barcodes", &text::fold(scan)))) {
+        if let Some(scan) =
+            cell(0).filter(|scan| !(seen.is_empty() && text::listed("barcode barcodes", &text::fold(scan))))
+        {
             let scan = super::import::without_number_dress(&scan).to_owned();
             seen.insert(Barcode::key_of(&scan), (scan, shelf.clone().or(own_shelf)));
         }

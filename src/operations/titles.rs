@@ -7,8 +7,8 @@ use super::copies::CopyView;
 use super::resolve::{self, Book, Setting};
 use super::{audit::Event, fields, holds::settle, transaction::Tx};
 use crate::actor::Actor;
-use crate::catalogue::{Details, Medium, Title, language_code, same_work, share_isbn, titles};
 use crate::catalogue::provenance::{FormerTitle, Original};
+use crate::catalogue::{Details, Medium, Title, language_code, same_work, share_isbn, titles};
 use crate::db::{self, Row};
 use crate::error::{Result, refuse};
 use crate::lending::{Hold, HoldState, Stock, holds, loans};
@@ -88,8 +88,17 @@ pub struct Edition {
 
 /// Anyone may see a work: it does not say who has the copies.
 pub async fn show(library: &Library, book: &str) -> Result<WorkView> {
+    show_in(library, book, Setting::Question).await
+}
+
+/// As `show`, where a barcode wins over a title.
+pub async fn show_at_desk(library: &Library, book: &str) -> Result<WorkView> {
+    show_in(library, book, Setting::Desk).await
+}
+
+async fn show_in(library: &Library, book: &str, setting: Setting) -> Result<WorkView> {
     let (mut conn, today) = (library.read().await?, library.now().today);
-    let book = resolve::book(&mut conn, today, book, Setting::Question).await?;
+    let book = resolve::book(&mut conn, today, book, setting).await?;
     Ok(view(&book.stock, book.edition().unwrap_or(book.stock.title()), today))
 }
 
@@ -104,8 +113,10 @@ pub(super) async fn add_within(tx: &mut Tx, request: &TitleFields) -> Result<Tit
     request.apply(&mut title)?;
     let namesakes = titles::with_keys(&mut tx.conn, &[&title.title_key]).await?;
     let is_twin = |other: &&Title| {
-        let nothing_new = title.isbns.is_empty() && title.year.is_none_or(|year| other.year == Some(year))
-            && title.details.edition == other.details.edition && title.details.publisher.is_none();
+        let nothing_new = title.isbns.is_empty()
+            && title.year.is_none_or(|year| other.year == Some(year))
+            && title.details.edition == other.details.edition
+            && title.details.publisher.is_none();
         same_work(&title, other) && (nothing_new || share_isbn(&title, other))
     };
     if let Some(twin) = namesakes.iter().find(is_twin) {
@@ -246,7 +257,8 @@ async fn finish(mut tx: Tx, title: &Title) -> Result<WorkView> {
     let work: WorkId = title.work_id;
     let mut view = view(&tx.stock(work).await?, title, tx.today);
     let doubtful = title.isbns.iter().filter(|isbn| !isbn.is_valid());
-    view.warnings = doubtful.map(|isbn| format!("The ISBN {isbn} has a wrong check digit; it is kept as written.")).collect();
+    view.warnings =
+        doubtful.map(|isbn| format!("The ISBN {isbn} has a wrong check digit; it is kept as written.")).collect();
     tx.commit().await?;
     Ok(view)
 }
@@ -259,7 +271,12 @@ fn view(stock: &Stock, title: &Title, today: Day) -> WorkView {
         isbns: title.isbns.to_vec(),
         year: title.year,
         details: title.details.0.clone(),
-        copies: stock.copies.iter().filter(|copy| copy.title_id == title.id).map(|copy| CopyView::of(stock, copy)).collect(),
+        copies: stock
+            .copies
+            .iter()
+            .filter(|copy| copy.title_id == title.id)
+            .map(|copy| CopyView::of(stock, copy))
+            .collect(),
     };
     let editions = stock.titles.iter().map(edition).collect();
     WorkView { holding: Holding::of(stock, title, today), title_id: title.id, editions, warnings: Vec::new() }

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::audit::{self, Action, Change, Event};
+use super::numbering::FormerNumber;
 use super::transaction::Tx;
 use crate::actor::Actor;
 use crate::calendar::{Closure, OpeningHours};
-use super::numbering::FormerNumber;
 use crate::catalogue::provenance::{FormerTitle, Original};
 use crate::catalogue::{Copy, Title};
 use crate::db::{self, Conn, Row, select};
@@ -39,7 +39,13 @@ pub async fn undo(library: &Library, actor: &Actor, expected: Option<i64>) -> Re
     }
     let Some(changes) = action.changes.clone() else {
         let way = if action.name == "import" { "; `import undo` takes back an import" } else { "" };
-        refuse!(conflict, "cannot_undo", "Your last action, {} on {}, can't be undone{way}.", action.name, action.day.without_weekday());
+        refuse!(
+            conflict,
+            "cannot_undo",
+            "Your last action, {} on {}, can't be undone{way}.",
+            action.name,
+            action.day.without_weekday()
+        );
     };
     let events = audit::events_of(&mut tx.conn, action.id).await?;
     let depended_on = |why: &str| -> Error {
@@ -52,7 +58,9 @@ pub async fn undo(library: &Library, actor: &Actor, expected: Option<i64>) -> Re
     for change in changes.iter().rev() {
         match reverse(&mut tx, change).await {
             Ok(true) => {}
-            Ok(false) if change.table == Notice::TABLE => return Err(depended_on("the member has been told of their hold")),
+            Ok(false) if change.table == Notice::TABLE => {
+                return Err(depended_on("the member has been told of their hold"));
+            }
             Err(Error::Failed(failure)) if !db::is_constraint(&failure) => return Err(failure.into()),
             _ => return Err(depended_on("what it touched has changed since")),
         }
@@ -61,7 +69,12 @@ pub async fn undo(library: &Library, actor: &Actor, expected: Option<i64>) -> Re
         let text = format!("Undid: {}", event.text);
         tx.record(Event { text, work_id: event.work_id, copy_id: event.copy_id, ..Event::default() });
     }
-    let undone = Undone { action: action.id, name: action.name.clone(), day: action.day, undone: events.into_iter().map(|e| e.text).collect() };
+    let undone = Undone {
+        action: action.id,
+        name: action.name.clone(),
+        day: action.day,
+        undone: events.into_iter().map(|e| e.text).collect(),
+    };
     audit::mark_undone(&mut tx.conn, action).await?;
     tx.commit().await?;
     Ok(undone)
@@ -85,7 +98,8 @@ pub(super) async fn reverse(tx: &mut Tx, change: &Change) -> Result<bool> {
     match change.table.as_str() {
         Entry::TABLE => {
             let Some((None, Some(entry))) = unchanged::<Entry>(tx, change).await? else { return Ok(false) };
-            tx.add(Entry { id: 0, amount: -entry.amount, day: tx.today, note: Some("undone".to_owned()), ..entry }).await?;
+            tx.add(Entry { id: 0, amount: -entry.amount, day: tx.today, note: Some("undone".to_owned()), ..entry })
+                .await?;
             Ok(true)
         }
         Title::TABLE => {

@@ -15,7 +15,10 @@ pub enum WrittenDate {
     Plain(Day),
     /// All numbers, and a real date in one order only.
     Only(DateOrder, Day),
-    Either { day_first: Day, month_first: Day },
+    Either {
+        day_first: Day,
+        month_first: Day,
+    },
 }
 
 /// Folded month names in English, Spanish, Portuguese, French, German and Italian.
@@ -159,7 +162,8 @@ mod tests {
 
     #[test]
     fn what_is_not_a_day_is_not_read_as_one() {
-        for written in ["", "soon", "2026", "2026-02-30", "0000-00-00", "31/31/2026", "Oct 2026", "3 jui 2026", "é-é"] {
+        for written in ["", "soon", "2026", "2026-02-30", "0000-00-00", "31/31/2026", "Oct 2026", "3 jui 2026", "é-é"]
+        {
             assert_eq!(WrittenDate::read_cell(written), None, "{written}");
         }
     }

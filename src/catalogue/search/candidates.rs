@@ -99,7 +99,13 @@ async fn read_as_typed(
 }
 
 /// Adds respellings, splits and completions of the doubtful words.
-async fn add_doubts(conn: &mut Conn, query: &Query, groups: &mut [Group], lists: &mut Lists, effort: Effort) -> Result<()> {
+async fn add_doubts(
+    conn: &mut Conn,
+    query: &Query,
+    groups: &mut [Group],
+    lists: &mut Lists,
+    effort: Effort,
+) -> Result<()> {
     let term = |group: &Group| &query.terms[group.position];
     let mut doubted: Vec<&mut Group> =
         groups.iter_mut().filter(|group| effort == Effort::Thorough || !term(group).known).collect();
@@ -114,7 +120,8 @@ async fn add_doubts(conn: &mut Conn, query: &Query, groups: &mut [Group], lists:
         let respelt = near.into_iter().filter(|(word, slips)| !is_small(word) && (*slips == 1 || !term.known));
         group.readings.extend(respelt.take(MAX_RESPELLINGS).map(|(word, n)| (word, cost::of_slips(n, term.known))));
     }
-    let halves: Vec<String> = doubted.iter().flat_map(|group| splits(&term(group).word)).flatten().map(str::to_owned).collect();
+    let halves: Vec<String> =
+        doubted.iter().flat_map(|group| splits(&term(group).word)).flatten().map(str::to_owned).collect();
     let known_halves = known_words(conn, &halves).await?;
     for group in doubted {
         let is_word = |half: &&str| is_small(half) || known_halves.iter().any(|known| known == half);
@@ -125,7 +132,10 @@ async fn add_doubts(conn: &mut Conn, query: &Query, groups: &mut [Group], lists:
     }
     let words = unread_words(groups, lists);
     if words != "[]" {
-        gather(lists, select!(conn, "SELECT word, entries FROM json_each(?) CROSS JOIN postings ON word = value", words)?);
+        gather(
+            lists,
+            select!(conn, "SELECT word, entries FROM json_each(?) CROSS JOIN postings ON word = value", words)?,
+        );
     }
     let last = groups.last_mut().filter(|group| group.position + 1 == query.terms.len());
     if let Some(group) = last.filter(|group| effort == Effort::Thorough || !term(group).known) {
@@ -149,8 +159,10 @@ async fn known_words(conn: &mut Conn, words: &[String]) -> Result<Vec<String>> {
     if words.is_empty() {
         return Ok(Vec::new());
     }
-    let sql = "SELECT json_group_array(value) FROM json_each(?) WHERE EXISTS (SELECT 1 FROM postings WHERE word = value)";
-    let known: String = sqlx::query_scalar(sql).bind(db::json(words.iter().map(String::as_str))).fetch_one(conn).await?;
+    let sql =
+        "SELECT json_group_array(value) FROM json_each(?) WHERE EXISTS (SELECT 1 FROM postings WHERE word = value)";
+    let known: String =
+        sqlx::query_scalar(sql).bind(db::json(words.iter().map(String::as_str))).fetch_one(conn).await?;
     Ok(serde_json::from_str(&known)?)
 }
 
@@ -186,7 +198,8 @@ fn by_rough_cost(query: &Query, groups: &[Group], lists: &Lists, effort: Effort)
         credit(&mut candidates, *position, lists);
         candidates.retain(|candidate| usize::from(candidate.found) + may_lack >= seen);
     }
-    let small_words = query.terms.iter().fold(0, |bits, term| bits | small_word_bit(&term.word)) & !small_word_bit("by");
+    let small_words =
+        query.terms.iter().fold(0, |bits, term| bits | small_word_bit(&term.word)) & !small_word_bit("by");
     let length = query.terms.iter().filter(|term| term.word != "by").count() as i32;
     let mut ranked: Vec<(i32, u32)> = candidates.iter().map(|c| (c.rough_cost(length, small_words), c.id)).collect();
     ranked.sort_unstable();

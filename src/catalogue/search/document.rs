@@ -18,9 +18,8 @@ pub struct Document {
 impl Document {
     pub fn of(title: &Title) -> Self {
         let (main, details) = (main_title(&title.title), &title.details);
-        let fold_all = |parts: &mut dyn Iterator<Item = &String>| {
-            parts.map(|part| text::fold(part)).collect::<Vec<_>>().join(" ")
-        };
+        let fold_all =
+            |parts: &mut dyn Iterator<Item = &String>| parts.map(|part| text::fold(part)).collect::<Vec<_>>().join(" ");
         Self {
             main: fold_title(main),
             subtitle: text::fold(&title.title[main.len()..]),

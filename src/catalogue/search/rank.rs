@@ -113,7 +113,8 @@ fn by_words(query: &Query, name: &str, document: &Document) -> (Fit, Option<Stri
         (&document.subjects, posting::SUBJECT),
     ];
     let word = |place| move |text| Word { text, place, taken: false };
-    let mut words: Vec<Word> = fields.into_iter().flat_map(|(field, place)| text::words(field).map(word(place))).collect();
+    let mut words: Vec<Word> =
+        fields.into_iter().flat_map(|(field, place)| text::words(field).map(word(place))).collect();
     let mut fit = Fit { cost: cost::UNNAMED, found: 0, missing: 0 };
     let (mut spelt, mut respelt, mut previous) = (Vec::new(), false, None);
     let only_small = query.has_only_small_words();

@@ -126,11 +126,14 @@ fn author_naming(typed: &[&str], authors: &[&str], after_by: bool) -> Naming {
     for (at, &word) in typed.iter().enumerate() {
         let is_initial = |short: &str, long: &str| short.chars().count() == 1 && long.starts_with(short);
         let is_name = |name: &&str| *name == word || (at + 1 == typed.len() && word.strip_suffix('s') == Some(name));
-        if authors.iter().any(is_name) || (0..authors.len()).any(|n| run_together(word, authors[n..].iter().copied()).is_some()) {
+        if authors.iter().any(is_name)
+            || (0..authors.len()).any(|n| run_together(word, authors[n..].iter().copied()).is_some())
+        {
             has_name |= word.len() > 1 && !is_small(word);
         } else if word.len() >= 5 && authors.iter().any(|name| spelling::slips(word, name, 1).is_some()) {
             (naming, has_name) = (Naming::Corrected, has_name || after_by || typed.len() > 1 || word.len() > 5);
-        } else if !(after_by && (word == "and" || word.len() == 1 || authors.iter().any(|name| is_initial(name, word)))) {
+        } else if !(after_by && (word == "and" || word.len() == 1 || authors.iter().any(|name| is_initial(name, word))))
+        {
             return Naming::No;
         }
     }
@@ -149,19 +152,25 @@ fn compare(query: &Query, typed: &[&str], name: &[&str], with_author: bool) -> N
     };
     if typed.iter().flat_map(|word| word.bytes()).eq(name.iter().flat_map(|word| word.bytes())) {
         // "Henry I I" could be typed for "Henry II", but "1 2" is not "12".
-        let numbers = |words: &[&str]| words.iter().filter(|word| word.starts_with(|c: char| c.is_ascii_digit())).count();
+        let numbers =
+            |words: &[&str]| words.iter().filter(|word| word.starts_with(|c: char| c.is_ascii_digit())).count();
         return by_article.max(if numbers(typed) > numbers(name).max(1) { Naming::Unsure } else { Naming::Literal });
     }
     let droppable = |word: &&&str| is_article(word) || **word == "and";
     let context = name.iter().filter(|word| !is_small(word)).count() + usize::from(with_author) * 2;
     let by_words = if typed.len() == name.len() {
         by_slips(query, typed, name, context)
-    } else if context >= 2 && typed.iter().filter(|word| !droppable(word)).eq(name.iter().filter(|word| !droppable(word))) {
+    } else if context >= 2
+        && typed.iter().filter(|word| !droppable(word)).eq(name.iter().filter(|word| !droppable(word)))
+    {
         Naming::Corrected
     } else {
-        let differs_in_small_words = typed.iter().filter(|word| !is_small(word)).eq(name.iter().filter(|word| !is_small(word)));
-        let one_slip = typed.len().abs_diff(name.len()) == 1 && typed.len().min(name.len()) >= 2
-            && !name.starts_with(typed) && !typed.starts_with(name)
+        let differs_in_small_words =
+            typed.iter().filter(|word| !is_small(word)).eq(name.iter().filter(|word| !is_small(word)));
+        let one_slip = typed.len().abs_diff(name.len()) == 1
+            && typed.len().min(name.len()) >= 2
+            && !name.starts_with(typed)
+            && !typed.starts_with(name)
             && spelling::slips(&typed.concat(), &name.concat(), 1).is_some();
         if context >= 2 && (differs_in_small_words || one_slip) { Naming::Unsure } else { Naming::No }
     };
@@ -182,7 +191,8 @@ fn by_slips(query: &Query, typed: &[&str], name: &[&str], context: usize) -> Nam
         return Naming::No;
     }
     let one = |&(typed, word): &(&str, &str)| {
-        let is_numeral = |word: &str| word.contains(|c: char| c.is_ascii_digit()) || word.bytes().all(|b| b"ivx".contains(&b));
+        let is_numeral =
+            |word: &str| word.contains(|c: char| c.is_ascii_digit()) || word.bytes().all(|b| b"ivx".contains(&b));
         if is_small(typed) && is_small(word) {
             return if context >= 2 { Naming::Unsure } else { Naming::No };
         }
@@ -192,7 +202,11 @@ fn by_slips(query: &Query, typed: &[&str], name: &[&str], context: usize) -> Nam
         let inflected = typed.strip_prefix(word).or(word.strip_prefix(typed)).is_some_and(|end| end == "s");
         match slips {
             Some(1) if context >= 4 && (unknown || is_keying_slip(typed, word)) => Naming::Corrected,
-            Some(1) if unknown && !inflected && (context >= 2 && length >= 5 || is_keying_slip(typed, word) && length + context >= 6) => {
+            Some(1)
+                if unknown
+                    && !inflected
+                    && (context >= 2 && length >= 5 || is_keying_slip(typed, word) && length + context >= 6) =>
+            {
                 Naming::Corrected
             }
             Some(1) if unknown || context >= 2 => Naming::Unsure,

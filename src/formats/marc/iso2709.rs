@@ -52,9 +52,14 @@ fn fields(raw: &[u8]) -> Result<Vec<RawField<'_>>, &'static str> {
     // Lengths that count characters rather than bytes still leave the fields in order.
     let by_terminators = || {
         let whole = data.iter().filter(|&&byte| byte == FIELD_END as u8).count() == directory.len();
-        whole.then(|| directory.iter().map(|entry| &entry[..3]).zip(data.split(|&byte| byte == FIELD_END as u8)).collect())
+        whole.then(|| {
+            directory.iter().map(|entry| &entry[..3]).zip(data.split(|&byte| byte == FIELD_END as u8)).collect()
+        })
     };
-    by_directory.collect::<Option<_>>().or_else(by_terminators).ok_or("the record is cut short, or its directory is damaged")
+    by_directory
+        .collect::<Option<_>>()
+        .or_else(by_terminators)
+        .ok_or("the record is cut short, or its directory is damaged")
 }
 
 /// Many Unicode records, and every UNIMARC one, leave their leaders blank, and no MARC-8 text is also UTF-8.

@@ -22,7 +22,8 @@ fn record(object: &Map<String, Value>) -> Option<Record> {
             Some(value) => record.push(tag, value),
             None => {
                 let indicator = |name: &str| field[name].as_str().and_then(|text| text.chars().next()).unwrap_or(' ');
-                let subfields = entries(&field["subfields"])?.filter_map(|(code, value)| Some((code.chars().next()?, value.as_str()?)));
+                let subfields = entries(&field["subfields"])?
+                    .filter_map(|(code, value)| Some((code.chars().next()?, value.as_str()?)));
                 record.push_data(tag, &String::from_iter([indicator("ind1"), indicator("ind2")]), subfields);
             }
         }

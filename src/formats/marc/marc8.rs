@@ -76,7 +76,9 @@ fn with_references(text: String) -> String {
     let mut parts = text.split("&#x");
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |text, part| {
-        let reference = part.split_once(';').and_then(|(hex, rest)| Some((char::from_u32(u32::from_str_radix(hex, 16).ok()?)?, rest)));
+        let reference = part
+            .split_once(';')
+            .and_then(|(hex, rest)| Some((char::from_u32(u32::from_str_radix(hex, 16).ok()?)?, rest)));
         match reference.filter(|(character, _)| !character.is_control()) {
             Some((character, rest)) => format!("{text}{character}{rest}"),
             None => format!("{text}&#x{part}"),
@@ -95,7 +97,10 @@ mod tests {
 
     #[test]
     fn escapes_switch_scripts_and_back() {
-        assert_eq!(decode(b"\x1b(NmIR\x1fbMIR\x1b(B, H\x1bb2\x1bsO \x1b$1!0!\x1b(B&#x2019;").unwrap(), "Мир\x1fbмир, H₂O 一’");
+        assert_eq!(
+            decode(b"\x1b(NmIR\x1fbMIR\x1b(B, H\x1bb2\x1bsO \x1b$1!0!\x1b(B&#x2019;").unwrap(),
+            "Мир\x1fbмир, H₂O 一’"
+        );
     }
 
     #[test]

@@ -83,7 +83,12 @@ impl Record {
     }
 
     /// Adds a field with subfields, unless it has none.
-    pub fn push_data<T: AsRef<str>>(&mut self, tag: &str, indicators: &str, subfields: impl IntoIterator<Item = (char, T)>) {
+    pub fn push_data<T: AsRef<str>>(
+        &mut self,
+        tag: &str,
+        indicators: &str,
+        subfields: impl IntoIterator<Item = (char, T)>,
+    ) {
         let mut content: String = indicators.chars().chain("  ".chars()).take(2).collect();
         for (code, value) in subfields {
             content.extend([SUBFIELD, code]);
@@ -113,7 +118,9 @@ impl<'a> Field<'a> {
 
     /// The values of the subfields with any of these codes, in the record's order.
     pub fn all(&self, codes: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.subfields().filter(move |(code, value)| codes.contains(*code) && !value.trim().is_empty()).map(|(_, value)| value)
+        self.subfields()
+            .filter(move |(code, value)| codes.contains(*code) && !value.trim().is_empty())
+            .map(|(_, value)| value)
     }
 
     pub fn first(&self, codes: &'a str) -> Option<&'a str> {

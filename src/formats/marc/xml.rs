@@ -10,7 +10,8 @@ use crate::error::Result;
 use crate::formats::{MAX_RECORD_BYTES, Source, Visit, json::Rationed};
 
 const MAX_DEPTH: usize = 64;
-pub const OPENING: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<collection xmlns=\"http://www.loc.gov/MARC21/slim\">\n";
+pub const OPENING: &str =
+    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<collection xmlns=\"http://www.loc.gov/MARC21/slim\">\n";
 pub const CLOSING: &str = "</collection>\n";
 
 pub fn each_record(source: &Source, visit: Visit<Numbered>) -> Result<()> {
@@ -37,7 +38,10 @@ pub fn each_record(source: &Source, visit: Visit<Numbered>) -> Result<()> {
                 let letter = |name| attribute(&element, name).chars().next().unwrap_or(' ');
                 match name {
                     "subfield" => content.extend([SUBFIELD, letter("code")]),
-                    "datafield" => (tag, content) = (attribute(&element, "tag"), String::from_iter([letter("ind1"), letter("ind2")])),
+                    "datafield" => {
+                        (tag, content) =
+                            (attribute(&element, "tag"), String::from_iter([letter("ind1"), letter("ind2")]))
+                    }
                     "leader" | "controlfield" => (tag, content) = (attribute(&element, "tag"), String::new()),
                     _ => {}
                 }
@@ -66,8 +70,12 @@ pub fn each_record(source: &Source, visit: Visit<Numbered>) -> Result<()> {
                     _ => {}
                 }
             }
-            Event::Eof if number == 0 => return Err(source.malformed("it is XML or HTML, but holds no MARC record").into()),
-            Event::Eof if depth > 0 => return Err(source.malformed(format!("it is cut short after record {number}")).into()),
+            Event::Eof if number == 0 => {
+                return Err(source.malformed("it is XML or HTML, but holds no MARC record").into());
+            }
+            Event::Eof if depth > 0 => {
+                return Err(source.malformed(format!("it is cut short after record {number}")).into());
+            }
             Event::Eof => return Ok(()),
             _ => {}
         }
@@ -81,9 +89,11 @@ fn attribute(element: &BytesStart, name: &str) -> String {
 
 pub fn written(record: &Record) -> String {
     // XML has no way to write most control characters.
-    let safe = |text: &str| escape(text.replace(|c: char| c < ' ' || c == '\u{fffe}' || c == '\u{ffff}', "")).into_owned();
+    let safe =
+        |text: &str| escape(text.replace(|c: char| c < ' ' || c == '\u{fffe}' || c == '\u{ffff}', "")).into_owned();
     let leader = record.leader();
-    let mut xml = format!("<record>\n  <leader>{}</leader>\n", safe(&format!("{}a22{}4500", &leader[..9], &leader[12..20])));
+    let mut xml =
+        format!("<record>\n  <leader>{}</leader>\n", safe(&format!("{}a22{}4500", &leader[..9], &leader[12..20])));
     for field in record.fields() {
         let tag = safe(field.tag);
         if field.is_control() {

@@ -42,7 +42,8 @@ impl Forecaster<'_> {
     /// When a copy will be put aside for `target`, which is one of the stock's holds or joins the end of its queue.
     /// There is no answer if no copy can be counted on: each is overdue, or out with no due date.
     pub fn expect(&self, stock: &Stock, target: &Hold) -> Option<Expected> {
-        let dependable = |copy: &Copy| stock.loan_on(copy).is_none_or(|loan| loan.due_on.is_some_and(|due| due >= self.today));
+        let dependable =
+            |copy: &Copy| stock.loan_on(copy).is_none_or(|loan| loan.due_on.is_some_and(|due| due >= self.today));
         let copies: Vec<&Copy> = stock.copies.iter().filter(|copy| copy.is_lendable()).collect();
         if !copies.iter().any(|copy| target.accepts(copy) && dependable(copy)) {
             return None;

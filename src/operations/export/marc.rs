@@ -24,7 +24,8 @@ pub async fn write(conn: &mut Conn, as_xml: bool, out: impl Write + Send) -> Res
     while let Some(page) = pages.next(conn).await? {
         count += page.len();
         let originals = provenance::originals(conn, page[0].title.id, page[page.len() - 1].title.id).await?;
-        let mut originals: HashMap<_, _> = originals.into_iter().map(|row| (row.id, Record::from_stored(row.record))).collect();
+        let mut originals: HashMap<_, _> =
+            originals.into_iter().map(|row| (row.id, Record::from_stored(row.record))).collect();
         for held in page {
             let original = originals.remove(&held.title.id);
             let description = description(&held, original.as_ref(), edited.contains(&held.title.id));
@@ -42,7 +43,8 @@ pub async fn write(conn: &mut Conn, as_xml: bool, out: impl Write + Send) -> Res
 fn description(held: &Held, original: Option<&Record>, edited: bool) -> Record {
     let ours = (original.is_none() || edited).then(|| described(&held.title));
     let is_replaced = |field: &Field| edited && text::listed(DESCRIPTIVE, field.tag);
-    let is_work_link = |field: &Field| field.tag == "787" && field.first("o").is_some_and(|name| name.starts_with(OUR_CODE));
+    let is_work_link =
+        |field: &Field| field.tag == "787" && field.first("o").is_some_and(|name| name.starts_with(OUR_CODE));
     let mut fields: Vec<Field> = original.iter().flat_map(|record| record.fields()).collect();
     fields.retain(|field| !is_koha_copy(field) && !is_replaced(field) && !is_work_link(field));
     if let Some(ours) = &ours {
@@ -70,7 +72,8 @@ fn described(title: &Title) -> Record {
     };
     // Position 18 says that the record has no cataloguing punctuation.
     let mut record = Record::new(&format!("00000n{kind} a22000003c 4500"));
-    let year = title.year.filter(|year| (1000..=9999).contains(year)).map_or("nuuuu".to_owned(), |year| format!("s{year}"));
+    let year =
+        title.year.filter(|year| (1000..=9999).contains(year)).map_or("nuuuu".to_owned(), |year| format!("s{year}"));
     let language = details.language.as_deref().filter(|code| code.len() == 3 && code.is_ascii()).unwrap_or("und");
     record.push("001", &title.id.0.to_string());
     record.push("003", OUR_CODE);
@@ -82,13 +85,18 @@ fn described(title: &Title) -> Record {
     push("041", "  ", &[('a', details.language.as_deref())]);
     let by_name = |name: &str| if name.contains(',') { "1 " } else { "0 " };
     title.authors.iter().take(1).for_each(|name| push("100", by_name(name), &[('a', Some(name))]));
-    let (main, subtitle) = title.title.split_once(": ").map_or((title.title.as_str(), None), |(main, rest)| (main, Some(rest)));
+    let (main, subtitle) =
+        title.title.split_once(": ").map_or((title.title.as_str(), None), |(main, rest)| (main, Some(rest)));
     let article = ["The ", "An ", "A "].into_iter().find(|article| main.starts_with(article)).map_or(0, str::len);
     let indicators = format!("{}{article}", u8::from(!title.authors.is_empty()));
     push("245", &indicators, &[('a', Some(main)), ('b', subtitle), ('n', details.volume.as_deref())]);
     details.variant_titles.iter().for_each(|variant| push("246", "3 ", &[('a', Some(variant))]));
     push("250", "  ", &[('a', details.edition.as_deref())]);
-    push("264", " 1", &[('b', details.publisher.as_deref()), ('c', title.year.map(|year| year.to_string()).as_deref())]);
+    push(
+        "264",
+        " 1",
+        &[('b', details.publisher.as_deref()), ('c', title.year.map(|year| year.to_string()).as_deref())],
+    );
     push("490", "0 ", &[('a', details.series.as_deref()), ('v', details.series_number.as_deref())]);
     push("521", "  ", &[('a', details.audience.as_deref())]);
     details.subjects.iter().for_each(|subject| push("650", " 4", &[('a', Some(subject))]));
@@ -98,12 +106,16 @@ fn described(title: &Title) -> Record {
 
 /// The copy as it is today, with any other subfields that it had in the original.
 fn push_copy(record: &mut Record, copy: &Copy, loan: Option<&Loan>, listed: &[Field]) {
-    let original = listed.iter().find(|field| field.first("p").is_some_and(|barcode| barcode.trim() == copy.barcode.as_str()));
+    let original =
+        listed.iter().find(|field| field.first("p").is_some_and(|barcode| barcode.trim() == copy.barcode.as_str()));
     let flag = |set: bool| Some(u8::from(set).to_string());
     let lost = LOST_CODES.into_iter().find(|(_, status)| *status == copy.status).map_or("0", |(code, _)| code);
     // The shelf was read as the branch and then the location.
     let branch = original.and_then(|field| field.first("a").or(field.first("b"))).map(str::trim);
-    let location = branch.zip(copy.shelf.as_deref()).and_then(|(branch, shelf)| shelf.strip_prefix(branch)).map(|rest| rest.trim_start_matches(", "));
+    let location = branch
+        .zip(copy.shelf.as_deref())
+        .and_then(|(branch, shelf)| shelf.strip_prefix(branch))
+        .map(|rest| rest.trim_start_matches(", "));
     let own = [
         ('0', flag(copy.status == CopyStatus::Withdrawn)),
         ('1', Some(lost.to_owned())),
@@ -119,7 +131,8 @@ fn push_copy(record: &mut Record, copy: &Copy, loan: Option<&Loan>, listed: &[Fi
     ];
     let is_kept = |code: char| !own.iter().any(|(own, _)| *own == code) && (location.is_some() || !"ab".contains(code));
     let kept = original.iter().flat_map(|field| field.subfields()).filter(|&(code, _)| is_kept(code));
-    let mut subfields: Vec<(char, &str)> = own.iter().filter_map(|(code, value)| Some((*code, value.as_deref()?))).chain(kept).collect();
+    let mut subfields: Vec<(char, &str)> =
+        own.iter().filter_map(|(code, value)| Some((*code, value.as_deref()?))).chain(kept).collect();
     subfields.sort_by_key(|&(code, _)| code);
     record.push_data("952", "  ", subfields);
 }

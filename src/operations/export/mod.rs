@@ -36,15 +36,29 @@ pub struct Exported {
 }
 
 /// Streams from one snapshot, so the desk can go on working.
-pub async fn export(library: &Library, actor: &Actor, kind: Kind, format: ExportFormat, out: impl Write + Send) -> Result<Exported> {
+pub async fn export(
+    library: &Library,
+    actor: &Actor,
+    kind: Kind,
+    format: ExportFormat,
+    out: impl Write + Send,
+) -> Result<Exported> {
     actor.require_staff()?;
     let (conn, today) = (&mut *library.read().await?, library.now().today);
     let table = match format {
         ExportFormat::Csv => TableFormat::Csv,
         ExportFormat::Xlsx => TableFormat::Xlsx,
         ExportFormat::Json => TableFormat::Json,
-        _ if kind != Kind::Titles => refuse!(invalid, "wrong_kind", "MARC holds only titles; export {kind} as csv, xlsx or json."),
-        _ => return Ok(Exported { kind, format, records: marc::write(conn, format == ExportFormat::MarcXml, out).await? }),
+        _ if kind != Kind::Titles => {
+            refuse!(invalid, "wrong_kind", "MARC holds only titles; export {kind} as csv, xlsx or json.")
+        }
+        _ => {
+            return Ok(Exported {
+                kind,
+                format,
+                records: marc::write(conn, format == ExportFormat::MarcXml, out).await?,
+            });
+        }
     };
     let records = match kind {
         Kind::Titles => titles::write(conn, table, out).await?,

@@ -13,7 +13,8 @@ use crate::operations::holds;
 use crate::values::Day;
 
 pub async fn members(conn: &mut Conn, format: TableFormat, out: impl Write + Send) -> Result<usize> {
-    let columns = "card name category email phone address expires blocked guardian notes keeps_history balance bookdesk_record";
+    let columns =
+        "card name category email phone address expires blocked guardian notes keeps_history balance bookdesk_record";
     let sql = "SELECT json_array(m.card, m.name, m.category, m.email, m.phone, m.address, m.expires_on, m.blocked, \
             guardian.card, m.notes, json(iif(m.keeps_history, 'true', 'false')), \
             (SELECT printf('%.2f', sum(amount) / 100.0) FROM ledger WHERE member_id = m.id), 'member:' || m.id) \
@@ -34,22 +35,46 @@ pub async fn holds(conn: &mut Conn, today: Day, format: TableFormat, out: impl W
     let mut writer = TableWriter::new(format, &columns.split(' ').collect::<Vec<_>>(), out)?;
     let stocks = holds::stocks_with_holds(conn, today).await?;
     let views = holds::views(conn, &stocks, Hold::is_active, None).await?;
-    let active = stocks.iter().flat_map(|stock| stock.holds.iter().filter(|hold| hold.is_active()).map(move |hold| (stock, hold)));
+    let active = stocks
+        .iter()
+        .flat_map(|stock| stock.holds.iter().filter(|hold| hold.is_active()).map(move |hold| (stock, hold)));
     for ((stock, hold), view) in active.zip(&views) {
         let title = stock.titles.iter().find(|title| hold.title_id == Some(title.id)).unwrap_or(stock.title());
-        let barcode = view.barcode.as_ref().or(stock.copies.iter().find(|copy| copy.title_id == title.id).map(|copy| &copy.barcode));
-        let named = barcode.and_then(|barcode| stock.copies.iter().find(|copy| copy.barcode == *barcode)).map_or(title, |copy| stock.title_of(copy));
+        let barcode = view.barcode.as_ref().or(stock
+            .copies
+            .iter()
+            .find(|copy| copy.title_id == title.id)
+            .map(|copy| &copy.barcode));
+        let named = barcode
+            .and_then(|barcode| stock.copies.iter().find(|copy| copy.barcode == *barcode))
+            .map_or(title, |copy| stock.title_of(copy));
         writer.write(vec![
-            json!(view.card), json!(named.title), json!(named.authors.first()), json!(named.isbns.first()), json!(barcode),
-            json!(hold.placed_on), json!(view.position), json!(hold.title_id.is_some()), json!(hold.suspended),
-            json!(hold.resume_on), json!(hold.not_needed_after), json!(hold.pickup_by), json!(hold.id),
+            json!(view.card),
+            json!(named.title),
+            json!(named.authors.first()),
+            json!(named.isbns.first()),
+            json!(barcode),
+            json!(hold.placed_on),
+            json!(view.position),
+            json!(hold.title_id.is_some()),
+            json!(hold.suspended),
+            json!(hold.resume_on),
+            json!(hold.not_needed_after),
+            json!(hold.pickup_by),
+            json!(hold.id),
         ])?;
     }
     writer.finish().map(|()| views.len())
 }
 
 /// `sql` gives each row as one JSON array.
-async fn write_query(conn: &mut Conn, sql: &'static str, columns: &str, format: TableFormat, out: impl Write + Send) -> Result<usize> {
+async fn write_query(
+    conn: &mut Conn,
+    sql: &'static str,
+    columns: &str,
+    format: TableFormat,
+    out: impl Write + Send,
+) -> Result<usize> {
     let mut writer = TableWriter::new(format, &columns.split(' ').collect::<Vec<_>>(), out)?;
     let (mut rows, mut count) = (sqlx::query_scalar::<_, String>(sql).fetch(conn), 0);
     while let Some(row) = rows.try_next().await? {

@@ -14,10 +14,26 @@ use crate::values::{CopyId, TitleId, WorkId};
 
 const PAGE: i64 = 2000;
 const TITLE_COLUMNS: [&str; 17] = [
-    "title", "authors", "isbns", "year", "medium", "series", "series_number", "volume", "edition", "publisher", "language",
-    "audience", "subjects", "variant_titles", "bookdesk_record", "bookdesk_work", "copies",
+    "title",
+    "authors",
+    "isbns",
+    "year",
+    "medium",
+    "series",
+    "series_number",
+    "volume",
+    "edition",
+    "publisher",
+    "language",
+    "audience",
+    "subjects",
+    "variant_titles",
+    "bookdesk_record",
+    "bookdesk_work",
+    "copies",
 ];
-const COPY_COLUMNS: [&str; 9] = ["barcode", "status", "due", "reference", "item_type", "shelf", "shelf_mark", "price", "note"];
+const COPY_COLUMNS: [&str; 9] =
+    ["barcode", "status", "due", "reference", "item_type", "shelf", "shelf_mark", "price", "note"];
 
 pub struct Held {
     pub title: Title,
@@ -68,10 +84,13 @@ pub async fn write(conn: &mut Conn, format: TableFormat, out: impl Write + Send)
     while let Some(page) = pages.next(conn).await? {
         count += page.len();
         for held in page {
-            let (title, copies) = (title_cells(&held), held.copies.iter().map(|(copy, loan)| copy_cells(copy, loan.as_ref())));
+            let (title, copies) =
+                (title_cells(&held), held.copies.iter().map(|(copy, loan)| copy_cells(copy, loan.as_ref())));
             let row = |copies: Value, rest: &[Value]| [&title[..], &[copies], rest].concat();
             if nested {
-                let object = |cells: [Value; 9]| Value::from(COPY_COLUMNS.map(String::from).into_iter().zip(cells).collect::<Map<_, _>>());
+                let object = |cells: [Value; 9]| {
+                    Value::from(COPY_COLUMNS.map(String::from).into_iter().zip(cells).collect::<Map<_, _>>())
+                };
                 writer.write(row(copies.map(object).collect(), &[]))?;
             } else if held.copies.is_empty() {
                 writer.write(row(0.into(), &[const { Value::Null }; 9]))?;
@@ -86,10 +105,22 @@ pub async fn write(conn: &mut Conn, format: TableFormat, out: impl Write + Send)
 fn title_cells(Held { title, work, .. }: &Held) -> [Value; 16] {
     let details = &title.details;
     [
-        json!(title.title), json!(title.authors), json!(title.isbns), json!(title.year), json!(title.medium),
-        json!(details.series), json!(details.series_number), json!(details.volume), json!(details.edition),
-        json!(details.publisher), json!(details.language), json!(details.audience), json!(details.subjects),
-        json!(details.variant_titles), json!(title.id), json!(work),
+        json!(title.title),
+        json!(title.authors),
+        json!(title.isbns),
+        json!(title.year),
+        json!(title.medium),
+        json!(details.series),
+        json!(details.series_number),
+        json!(details.volume),
+        json!(details.edition),
+        json!(details.publisher),
+        json!(details.language),
+        json!(details.audience),
+        json!(details.subjects),
+        json!(details.variant_titles),
+        json!(title.id),
+        json!(work),
     ]
 }
 
@@ -100,7 +131,14 @@ fn copy_cells(copy: &Copy, loan: Option<&Loan>) -> [Value; 9] {
         other => other.word(),
     };
     [
-        json!(copy.barcode), json!(status), json!(loan.and_then(|loan| loan.due_on)), json!(copy.reference), json!(copy.item_type),
-        json!(copy.shelf), json!(copy.shelf_mark), json!(copy.price.map(|price| price.to_string())), json!(copy.note),
+        json!(copy.barcode),
+        json!(status),
+        json!(loan.and_then(|loan| loan.due_on)),
+        json!(copy.reference),
+        json!(copy.item_type),
+        json!(copy.shelf),
+        json!(copy.shelf_mark),
+        json!(copy.price.map(|price| price.to_string())),
+        json!(copy.note),
     ]
 }

@@ -25,19 +25,30 @@ impl<'a> Cells<'a> {
     pub fn is_garbled(&self) -> bool {
         let garbled = |at: &usize| self.row.cells.get(*at).is_some_and(|cell| cell.contains(UNREADABLE));
         (0..self.row.cells.len()).any(|at| garbled(&at))
-            && Field::all_in(self.layout.kind).any(|field| field != Field::Subjects && self.layout.columns_of(field).iter().any(garbled))
+            && Field::all_in(self.layout.kind)
+                .any(|field| field != Field::Subjects && self.layout.columns_of(field).iter().any(garbled))
     }
 
     /// Refuses a row whose cells have slid out of their columns.
     pub fn check_shape(&self) -> Result<(), String> {
-        let (Table::Delimited(delimiter), Some(header)) = (&self.layout.table, &self.layout.header) else { return Ok(()) };
+        let (Table::Delimited(delimiter), Some(header)) = (&self.layout.table, &self.layout.header) else {
+            return Ok(());
+        };
         let width = header.cells.len();
         if self.row.cells.len() > self.layout.usual_width() {
             let delimiter = char::from(*delimiter);
-            return Err(format!("it has more cells than the header; a value with {delimiter:?} in it needs quotation marks"));
+            return Err(format!(
+                "it has more cells than the header; a value with {delimiter:?} in it needs quotation marks"
+            ));
         }
-        let swallows_rows = |cell: &str| cell.contains('\n') && cell.bytes().filter(|byte| byte == delimiter).count() + 1 >= width.max(3);
-        match [Field::Title, Field::Author, Field::Name].into_iter().flat_map(|field| self.raw(field)).any(swallows_rows) {
+        let swallows_rows = |cell: &str| {
+            cell.contains('\n') && cell.bytes().filter(|byte| byte == delimiter).count() + 1 >= width.max(3)
+        };
+        match [Field::Title, Field::Author, Field::Name]
+            .into_iter()
+            .flat_map(|field| self.raw(field))
+            .any(swallows_rows)
+        {
             true => Err("a quotation mark that is left open runs on into the next rows".to_owned()),
             false => Ok(()),
         }
@@ -46,15 +57,28 @@ impl<'a> Cells<'a> {
     /// A spreadsheet's closing row of sums.
     pub fn is_totals(&self) -> bool {
         let mut filled = self.row.cells.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty());
-        let labelled = |cell: &str| cell.len() < 14 && text::listed("total totals grandtotal sum summe totale totaux", &text::fold(cell).replace(' ', ""));
-        filled.next().is_some_and(labelled) && filled.all(|cell| cell.parse::<f64>().is_ok()) && self.isbns().isbns.is_empty()
+        let labelled = |cell: &str| {
+            cell.len() < 14
+                && text::listed("total totals grandtotal sum summe totale totaux", &text::fold(cell).replace(' ', ""))
+        };
+        filled.next().is_some_and(labelled)
+            && filled.all(|cell| cell.parse::<f64>().is_ok())
+            && self.isbns().isbns.is_empty()
     }
 
     /// The field's cells that hold something, best first.
     pub fn raw(&self, field: Field) -> impl Iterator<Item = &'a str> + use<'a> {
-        let (row, keeps_blanks) = (self.row, self.layout.verbatim || matches!(field, Field::Title | Field::LastName | Field::FirstName));
-        let is_blank = move |cell: &str| cell.is_empty() || (!keeps_blanks && BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(cell)));
-        self.layout.columns_of(field).iter().filter_map(move |&at| row.cells.get(at)).map(|cell| cell.trim()).filter(move |cell| !is_blank(cell))
+        let (row, keeps_blanks) =
+            (self.row, self.layout.verbatim || matches!(field, Field::Title | Field::LastName | Field::FirstName));
+        let is_blank = move |cell: &str| {
+            cell.is_empty() || (!keeps_blanks && BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(cell)))
+        };
+        self.layout
+            .columns_of(field)
+            .iter()
+            .filter_map(move |&at| row.cells.get(at))
+            .map(|cell| cell.trim())
+            .filter(move |cell| !is_blank(cell))
     }
 
     /// The heading of the column that `raw` takes its first value from.
@@ -74,7 +98,9 @@ impl<'a> Cells<'a> {
 
     /// Text that a spreadsheet may have taken for a number: `="00123"` and `123.0` are `00123` and `123`.
     pub fn code(&self, field: Field) -> Result<Option<String>, String> {
-        Ok(self.text(field)?.map(|code| if self.layout.verbatim { code } else { without_number_dress(&code).to_owned() }))
+        Ok(self
+            .text(field)?
+            .map(|code| if self.layout.verbatim { code } else { without_number_dress(&code).to_owned() }))
     }
 
     pub fn barcodes(&self, field: Field) -> Result<Vec<Barcode>, String> {
@@ -84,7 +110,9 @@ impl<'a> Cells<'a> {
         }
         let rounded = |code: &str| code.replace(',', ".").parse::<f64>().is_ok() && code.to_uppercase().contains("E+");
         if rounded(cell) {
-            return Err(format!("a spreadsheet rounded its {field} to {cell}; format the column as text, and export again"));
+            return Err(format!(
+                "a spreadsheet rounded its {field} to {cell}; format the column as text, and export again"
+            ));
         }
         let codes = cell.split(['|', ';', ',', '<', '>', '\n']).map(str::trim).filter(|code| !code.is_empty());
         codes.map(|code| without_number_dress(code).parse()).collect()
@@ -95,7 +123,9 @@ impl<'a> Cells<'a> {
         for cell in self.raw(field) {
             match self.layout.verbatim {
                 true => items.extend(split_list(cell)),
-                false if cell.contains(['|', ';', '<']) => items.extend(cell.split(['|', ';', '<']).map(|item| item.trim_end_matches('>').to_owned())),
+                false if cell.contains(['|', ';', '<']) => {
+                    items.extend(cell.split(['|', ';', '<']).map(|item| item.trim_end_matches('>').to_owned()))
+                }
                 false if text::listed("tags genres keywords categories", &text::fold(self.heading(field))) => {
                     items.extend(cell.split(',').map(str::to_owned));
                 }
@@ -103,7 +133,9 @@ impl<'a> Cells<'a> {
             }
         }
         if items.iter().any(|item| item.contains(UNREADABLE)) {
-            self.warnings.push("a subject is not valid text in the file's encoding (see --encoding), and was left out".to_owned());
+            self.warnings.push(
+                "a subject is not valid text in the file's encoding (see --encoding), and was left out".to_owned(),
+            );
         }
         let readable = items.iter().filter(|item| !item.contains(UNREADABLE) && item.len() <= MAX_FIELD_CHARS);
         let mut items: Vec<String> = readable.filter_map(|item| text::cleaned(item)).take(200).collect();
@@ -115,8 +147,14 @@ impl<'a> Cells<'a> {
         let mut all = IsbnCell::default();
         for cell in self.raw(Field::Isbn) {
             // Calibre lists every kind of identifier in one cell, as "isbn:…,goodreads:…".
-            let tagged = cell.split(',').all(|part| part.split_once(':').is_some_and(|(tag, _)| tag.starts_with(char::is_lowercase)));
-            for part in if tagged { cell.split(',').filter_map(|part| part.trim().strip_prefix("isbn:")).collect() } else { vec![cell] } {
+            let tagged = cell
+                .split(',')
+                .all(|part| part.split_once(':').is_some_and(|(tag, _)| tag.starts_with(char::is_lowercase)));
+            for part in if tagged {
+                cell.split(',').filter_map(|part| part.trim().strip_prefix("isbn:")).collect()
+            } else {
+                vec![cell]
+            } {
                 let read = IsbnCell::read(part);
                 all.isbns.extend(read.isbns);
                 all.rounded |= read.rounded;
@@ -127,7 +165,9 @@ impl<'a> Cells<'a> {
     }
 
     pub fn flag(&self, field: Field) -> Result<Option<bool>, String> {
-        let read = |cell: &str| flag(cell).ok_or_else(|| format!("its {field}, \"{}\", is neither yes nor no", text::excerpt(cell, 30)));
+        let read = |cell: &str| {
+            flag(cell).ok_or_else(|| format!("its {field}, \"{}\", is neither yes nor no", text::excerpt(cell, 30)))
+        };
         self.raw(field).next().map(read).transpose()
     }
 
@@ -135,8 +175,14 @@ impl<'a> Cells<'a> {
     pub fn count(&self, field: Field) -> Result<Option<usize>, String> {
         let read = |cell: &str| {
             // "1,000" and "1.000" could each be one or a thousand.
-            let grouped = cell.rsplit_once(['.', ',']).is_some_and(|(_, end)| end.len() == 3 && end.bytes().all(|b| b.is_ascii_digit()));
-            let number = text::narrow(cell).replace(',', ".").parse::<f64>().ok().filter(|n| n.fract() == 0.0 && *n >= 0.0 && !grouped);
+            let grouped = cell
+                .rsplit_once(['.', ','])
+                .is_some_and(|(_, end)| end.len() == 3 && end.bytes().all(|b| b.is_ascii_digit()));
+            let number = text::narrow(cell)
+                .replace(',', ".")
+                .parse::<f64>()
+                .ok()
+                .filter(|n| n.fract() == 0.0 && *n >= 0.0 && !grouped);
             let number = number.map(|number| number as usize).or(flag(cell).map(usize::from));
             number.ok_or_else(|| format!("its {field}, \"{}\", is not a whole number", text::excerpt(cell, 30)))
         };
@@ -146,7 +192,9 @@ impl<'a> Cells<'a> {
     pub fn day(&self, field: Field) -> Result<Option<Day>, String> {
         let read = |cell: &str| {
             let day = WrittenDate::read_cell(cell).and_then(|date| date.in_order(self.layout.date_order(field)));
-            day.ok_or_else(|| format!("its {field} date, \"{}\", is not a date such as 2026-10-19", text::excerpt(cell, 30)))
+            day.ok_or_else(|| {
+                format!("its {field} date, \"{}\", is not a date such as 2026-10-19", text::excerpt(cell, 30))
+            })
         };
         self.raw(field).next().map(read).transpose()
     }
@@ -161,7 +209,10 @@ impl<'a> Cells<'a> {
     }
 
     pub fn is_marked_reference(&self) -> bool {
-        self.layout.reference_if.iter().any(|(at, value)| text::fold(self.row.cells.get(*at).map_or("", String::as_str)) == *value)
+        self.layout
+            .reference_if
+            .iter()
+            .any(|(at, value)| text::fold(self.row.cells.get(*at).map_or("", String::as_str)) == *value)
     }
 }
 

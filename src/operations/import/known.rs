@@ -74,7 +74,8 @@ impl Added {
 impl Known {
     pub async fn load(conn: &mut Conn, listings: &[&Listing], added: Option<&Added>) -> Result<Self> {
         let mut known = Self::default();
-        let may_exist = |listing: &&&Listing| added.is_none_or(|added| listing.marks.all().any(|mark| added.0.contains(&mark)));
+        let may_exist =
+            |listing: &&&Listing| added.is_none_or(|added| listing.marks.all().any(|mark| added.0.contains(&mark)));
         let sought: Vec<&Listing> = listings.iter().filter(may_exist).copied().collect();
         if !sought.is_empty() {
             let keys: Vec<&str> = sought.iter().map(|listing| listing.title.title_key.as_str()).collect();
@@ -86,13 +87,16 @@ impl Known {
                     known.admit(title, &marks);
                 }
             }
-            let unmatched = sought.iter().filter(|listing| !listing.marks.isbns.iter().any(|isbn| known.by_mark.contains_key(isbn)));
+            let unmatched = sought
+                .iter()
+                .filter(|listing| !listing.marks.isbns.iter().any(|isbn| known.by_mark.contains_key(isbn)));
             let isbns: Vec<&Isbn> = unmatched.flat_map(|listing| listing.title.isbns.iter()).collect();
             known.admit_all(titles::with_isbns(conn, &isbns).await?);
             known.admit_former(conn, &keys).await?;
         }
         let listed = listings.iter().flat_map(|listing| &listing.copies);
-        let barcodes: Vec<String> = listed.map(|listed| listed.copy.barcode_key.clone()).filter(|key| !key.is_empty()).collect();
+        let barcodes: Vec<String> =
+            listed.map(|listed| listed.copy.barcode_key.clone()).filter(|key| !key.is_empty()).collect();
         let former = known.admit_owners(conn, &barcodes).await?;
         known.fill_copies(conn, &former).await?;
         if listings.iter().flat_map(|listing| &listing.copies).any(|listed| listed.out.is_some()) {
@@ -106,7 +110,9 @@ impl Known {
     /// `is_taken` tells whether another record of this file has been matched to a title.
     pub fn edition(&self, listing: &Listing, is_taken: impl Fn(TitleId) -> bool) -> Option<(usize, bool)> {
         let (new, marks) = (&listing.title, &listing.marks);
-        let is_twin = |old: &Title| old.details.source_id == new.details.source_id && old.details.checksum == new.details.checksum;
+        let is_twin = |old: &Title| {
+            old.details.source_id == new.details.source_id && old.details.checksum == new.details.checksum
+        };
         let find = |marks: &[u64], fits: &dyn Fn(&Title) -> bool| {
             marks.iter().flat_map(|mark| self.marked(*mark)).find(|&at| {
                 let entry = &self.entries[at];
@@ -114,16 +120,25 @@ impl Known {
                 entry.descriptions().any(|old| fits(old) && is_free(old))
             })
         };
-        let by_barcode = listing.copies.iter().filter_map(|listed| self.by_barcode.get(&listed.copy.barcode_key)).map(|&(at, _)| at);
+        let by_barcode =
+            listing.copies.iter().filter_map(|listed| self.by_barcode.get(&listed.copy.barcode_key)).map(|&(at, _)| at);
         let is_own = |at: &usize| {
             let entry = &self.entries[*at];
-            entry.descriptions().any(|old| similar(new, old) && (!listing.is_whole_record || is_twin(old) || !is_taken(entry.title.id)))
+            entry
+                .descriptions()
+                .any(|old| similar(new, old) && (!listing.is_whole_record || is_twin(old) || !is_taken(entry.title.id)))
         };
         // A delivery note or another library's list numbers its rows from 1 too, so an id needs more to go on.
         let same_id = |old: &Title| old.details.source_id == new.details.source_id && similar(new, old);
-        let sure = by_barcode.into_iter().find(is_own)
+        let sure = by_barcode
+            .into_iter()
+            .find(is_own)
             .or_else(|| find(&marks.all().collect::<Vec<_>>(), &|old| new.details.checksum.is_some() && is_twin(old)))
-            .or_else(|| find(marks.source.as_slice(), &|old| same_id(old) && (listing.is_whole_record || author_key(old) == author_key(new))))
+            .or_else(|| {
+                find(marks.source.as_slice(), &|old| {
+                    same_id(old) && (listing.is_whole_record || author_key(old) == author_key(new))
+                })
+            })
             .or_else(|| find(&marks.isbns, &|old| similar(new, old)));
         sure.map(|at| (at, true)).or_else(|| find(&[marks.name], &|old| same_edition(new, old)).map(|at| (at, false)))
     }
@@ -166,7 +181,8 @@ impl Known {
     }
 
     async fn admit_former(&mut self, conn: &mut Conn, keys: &[&str]) -> Result<()> {
-        let former: Vec<Title> = provenance::former_with_keys(conn, keys).await?.into_iter().map(|row| row.title.0).collect();
+        let former: Vec<Title> =
+            provenance::former_with_keys(conn, keys).await?.into_iter().map(|row| row.title.0).collect();
         self.admit_all(titles::with_ids(conn, &former.iter().map(|title| title.id).collect::<Vec<_>>()).await?);
         for title in former {
             let marks = Marks::of(&title);
@@ -194,7 +210,8 @@ impl Known {
                 owned.push(crate::db::require(conn, id).await?);
             }
         }
-        let owners: Vec<TitleId> = owned.iter().map(|copy| copy.title_id).filter(|id| !self.by_id.contains_key(id)).collect();
+        let owners: Vec<TitleId> =
+            owned.iter().map(|copy| copy.title_id).filter(|id| !self.by_id.contains_key(id)).collect();
         self.admit_all(titles::with_ids(conn, &owners).await?);
         Ok(former)
     }

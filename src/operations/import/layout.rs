@@ -58,7 +58,8 @@ impl Layout {
         }
         let kind = request.kind.unwrap_or_else(|| kind_of(headings, body, request));
         let width = body.iter().map(|row| row.cells.len()).fold(headings.len(), usize::max);
-        let is_usual = |width: &usize| body.iter().filter(|row| row.cells.len() >= *width).count() > body.len().div_ceil(2);
+        let is_usual =
+            |width: &usize| body.iter().filter(|row| row.cells.len() >= *width).count() > body.len().div_ceil(2);
         let usual_width = (headings.len()..=width).rev().find(is_usual).unwrap_or(headings.len());
         let verbatim = headings.iter().any(|heading| heading == "bookdesk_record");
         let mut layout = Self {
@@ -106,7 +107,10 @@ impl Layout {
             name: text::clean(self.heading(at)),
             field: Field::all_in(self.kind).find(|&field| self.columns_of(field).contains(&at)),
         };
-        (0..self.width).map(column).filter(|column| self.header.is_none() || !column.name.is_empty() || column.field.is_some()).collect()
+        (0..self.width)
+            .map(column)
+            .filter(|column| self.header.is_none() || !column.name.is_empty() || column.field.is_some())
+            .collect()
     }
 
     /// The rows below the header.
@@ -143,8 +147,17 @@ impl Layout {
         let named = (0..self.width).find(|&at| is_called(self.heading(at), column));
         let lettered = matches!(column.as_bytes(), [b'A'..=b'Z']).then(|| usize::from(column.as_bytes()[0] - b'A'));
         let numbered = column.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-        let unknown = || Refusal::invalid("unknown_column", format!("The file has no column \"{column}\"; it has {}.", self.listed(None)));
-        Ok(named.or(numbered).or(lettered).filter(|&at| at < self.width.max(SAMPLE_ROWS) && (at < self.width || self.header.is_none())).ok_or_else(unknown)?)
+        let unknown = || {
+            Refusal::invalid(
+                "unknown_column",
+                format!("The file has no column \"{column}\"; it has {}.", self.listed(None)),
+            )
+        };
+        Ok(named
+            .or(numbered)
+            .or(lettered)
+            .filter(|&at| at < self.width.max(SAMPLE_ROWS) && (at < self.width || self.header.is_none()))
+            .ok_or_else(unknown)?)
     }
 
     fn listed(&self, example: Option<&Row>) -> String {
@@ -166,9 +179,14 @@ impl Layout {
         };
         if let Some(lacking) = essentials.iter().find(|any| !any.iter().any(|&field| self.has(field))) {
             let (field, name, columns) = (lacking[0], source.name(), self.listed(first));
-            let wordiest = first.and_then(|row| (0..row.cells.len()).max_by_key(|&at| row.cells[at].split(' ').count()));
+            let wordiest =
+                first.and_then(|row| (0..row.cells.len()).max_by_key(|&at| row.cells[at].split(' ').count()));
             let example = wordiest.unwrap_or(0) + 1;
-            refuse!(invalid, "missing_column", "{name} has no {field} column; say which it is, as in --map {field}={example}. Its columns are {columns}.");
+            refuse!(
+                invalid,
+                "missing_column",
+                "{name} has no {field} column; say which it is, as in --map {field}={example}. Its columns are {columns}."
+            );
         }
         Ok(())
     }
@@ -176,14 +194,17 @@ impl Layout {
     /// A column of dates such as 03/04/2027 is read in the order that its other dates prove, or that was asked for.
     fn settle_date_orders(&mut self, source: &Source, asked: Option<DateOrder>) -> Result<()> {
         let dated = Field::all_in(self.kind).filter(|&field| field.is_date() && self.has(field));
-        let mut columns: Vec<(Field, Vec<DateOrder>, Option<String>)> = dated.map(|field| (field, Vec::from_iter(asked), None)).collect();
+        let mut columns: Vec<(Field, Vec<DateOrder>, Option<String>)> =
+            dated.map(|field| (field, Vec::from_iter(asked), None)).collect();
         if asked.is_none() && !columns.is_empty() {
             self.each_row(source, |row| {
                 for (field, proven, doubtful) in &mut columns {
                     let cell = row.cells.get(self.columns_of(*field)[0]).map_or("", |cell| cell.trim());
                     match WrittenDate::read_cell(cell) {
                         Some(WrittenDate::Only(order, _)) if !proven.contains(&order) => proven.push(order),
-                        Some(WrittenDate::Either { .. }) if doubtful.is_none() => *doubtful = Some(format!("{cell} in row {}", row.number)),
+                        Some(WrittenDate::Either { .. }) if doubtful.is_none() => {
+                            *doubtful = Some(format!("{cell} in row {}", row.number))
+                        }
                         _ => {}
                     }
                 }
@@ -206,11 +227,14 @@ impl Layout {
 }
 
 fn is_called(heading: &str, typed: &str) -> bool {
-    !typed.is_empty() && text::fold(heading).replace(' ', "") == text::fold(typed).replace(' ', "") && !text::fold(typed).is_empty()
+    !typed.is_empty()
+        && text::fold(heading).replace(' ', "") == text::fold(typed).replace(' ', "")
+        && !text::fold(typed).is_empty()
 }
 
 fn by_name(headings: &[String], kind: Kind) -> Vec<Vec<usize>> {
-    let mut named: Vec<_> = headings.iter().enumerate().filter_map(|(at, heading)| Some((Field::named(heading, kind)?, at))).collect();
+    let mut named: Vec<_> =
+        headings.iter().enumerate().filter_map(|(at, heading)| Some((Field::named(heading, kind)?, at))).collect();
     named.sort_by_key(|&((field, rank), at)| (if field.gathers() { 0 } else { rank }, at));
     let mut columns = vec![Vec::new(); Field::ThisEdition as usize + 1];
     for ((field, _), at) in named {
@@ -223,20 +247,38 @@ fn by_name(headings: &[String], kind: Kind) -> Vec<Vec<usize>> {
 
 fn kind_of(headings: &[String], body: &[Row], request: &Import) -> Kind {
     use Field::*;
-    let mapped = |field: Field| request.map.iter().any(|map| map.split('=').next().and_then(|name| name.parse().ok()) == Some(field));
-    let column = |kind: Kind, field: Field| headings.iter().position(|heading| Field::named(heading, kind).is_some_and(|(f, rank)| f == field && rank < 100));
+    let mapped = |field: Field| {
+        request.map.iter().any(|map| map.split('=').next().and_then(|name| name.parse().ok()) == Some(field))
+    };
+    let column = |kind: Kind, field: Field| {
+        headings
+            .iter()
+            .position(|heading| Field::named(heading, kind).is_some_and(|(f, rank)| f == field && rank < 100))
+    };
     let has = |kind: Kind, fields: &[Field]| fields.iter().any(|&field| mapped(field) || column(kind, field).is_some());
     // A list of books may have a column for the borrower too, but it is empty for most.
-    let filled = |at: usize| body.iter().filter(|row| row.cells.get(at).is_some_and(|cell| !cell.trim().is_empty())).count();
-    let borrower = column(Kind::Loans, Card).or(column(Kind::Loans, Name).filter(|_| has(Kind::Loans, &[Title, Barcode, Isbn])));
-    let has_borrowers = mapped(Card) || borrower.is_some_and(|at| filled(at) == body.len() || !has(Kind::Titles, &[Author, Year]));
+    let filled =
+        |at: usize| body.iter().filter(|row| row.cells.get(at).is_some_and(|cell| !cell.trim().is_empty())).count();
+    let borrower =
+        column(Kind::Loans, Card).or(column(Kind::Loans, Name).filter(|_| has(Kind::Loans, &[Title, Barcode, Isbn])));
+    let has_borrowers =
+        mapped(Card) || borrower.is_some_and(|at| filled(at) == body.len() || !has(Kind::Titles, &[Author, Year]));
     let describes_books = has(Kind::Titles, &[Copies, OnLoan, Year, Publisher, Shelf]);
-    let names_books = has(Kind::Titles, &[Author, Isbn]) || (column(Kind::Loans, Card).is_some() && has(Kind::Loans, &[Barcode]));
-    let name_is_title = borrower.is_some_and(|at| Field::named(&headings[at], Kind::Titles).is_some_and(|(field, _)| field == Title))
+    let names_books =
+        has(Kind::Titles, &[Author, Isbn]) || (column(Kind::Loans, Card).is_some() && has(Kind::Loans, &[Barcode]));
+    let name_is_title = borrower
+        .is_some_and(|at| Field::named(&headings[at], Kind::Titles).is_some_and(|(field, _)| field == Title))
         && !has(Kind::Loans, &[Title, Due]);
-    if has_borrowers && !describes_books && has(Kind::Loans, &[Due, LentOn]) && has(Kind::Loans, &[Title, Barcode, Isbn]) {
+    if has_borrowers
+        && !describes_books
+        && has(Kind::Loans, &[Due, LentOn])
+        && has(Kind::Loans, &[Title, Barcode, Isbn])
+    {
         Kind::Loans
-    } else if !names_books && has(Kind::Members, &[Email, Phone, LastName, Address]) && !has(Kind::Titles, &[Copies, Publisher]) {
+    } else if !names_books
+        && has(Kind::Members, &[Email, Phone, LastName, Address])
+        && !has(Kind::Titles, &[Copies, Publisher])
+    {
         Kind::Members
     } else if has_borrowers && !describes_books && !name_is_title && has(Kind::Holds, &[PlacedOn, Position]) {
         Kind::Holds
@@ -255,9 +297,14 @@ fn choose_reading(source: &Source, request: &Import) -> Result<(Reading, Vec<Str
     let mut tables = source.tables()?;
     if let Some(wanted) = &request.sheet {
         let names: Vec<String> = tables.iter().filter_map(sheet_name).collect();
-        let at = names.iter().position(|name| is_called(name, wanted)).or(wanted.parse::<usize>().ok().and_then(|n| n.checked_sub(1)));
+        let at = names
+            .iter()
+            .position(|name| is_called(name, wanted))
+            .or(wanted.parse::<usize>().ok().and_then(|n| n.checked_sub(1)));
         let unknown = Refusal::invalid("unknown_sheet", format!("{} has no sheet \"{wanted}\".", source.name()));
-        tables = vec![Table::Sheet(at.and_then(|at| names.get(at)).cloned().ok_or_else(|| unknown.with_choices(names.clone()))?)];
+        tables = vec![Table::Sheet(
+            at.and_then(|at| names.get(at)).cloned().ok_or_else(|| unknown.with_choices(names.clone()))?,
+        )];
     }
     let mut readings = Vec::new();
     for table in tables {
@@ -267,20 +314,27 @@ fn choose_reading(source: &Source, request: &Import) -> Result<(Reading, Vec<Str
     }
     let is_wanted = |reading: &Reading| {
         reading.header.is_some_and(|at| {
-            kind_of(&reading.sample[at].cells, &reading.sample[at + 1..], request) == request.kind.unwrap_or(Kind::Titles)
+            kind_of(&reading.sample[at].cells, &reading.sample[at + 1..], request)
+                == request.kind.unwrap_or(Kind::Titles)
                 && reading.sample.len() > at + 1
         })
     };
     readings.sort_by_key(|reading| {
         let is_sheet = sheet_name(&reading.table).is_some();
-        std::cmp::Reverse((is_sheet && is_wanted(reading), reading.recognised, if is_sheet { reading.sample.len() } else { 0 }))
+        std::cmp::Reverse((
+            is_sheet && is_wanted(reading),
+            reading.recognised,
+            if is_sheet { reading.sample.len() } else { 0 },
+        ))
     });
-    let rivals: Vec<String> = readings.iter().filter(|reading| is_wanted(reading)).filter_map(|r| sheet_name(&r.table)).collect();
+    let rivals: Vec<String> =
+        readings.iter().filter(|reading| is_wanted(reading)).filter_map(|r| sheet_name(&r.table)).collect();
     if rivals.len() > 1 {
         let message = format!("{} has several sheets to load; import them one at a time with --sheet.", source.name());
         return Err(Refusal::ambiguous("ambiguous_sheet", message, rivals).into());
     }
-    let unread = readings.iter().skip(1).filter(|reading| reading.sample.len() > 1).filter_map(|r| sheet_name(&r.table));
+    let unread =
+        readings.iter().skip(1).filter(|reading| reading.sample.len() > 1).filter_map(|r| sheet_name(&r.table));
     let notes = unread.map(|name| format!("The sheet \"{name}\" was not read; --sheet names it.")).collect();
     match readings.into_iter().next() {
         Some(reading) => Ok((reading, notes)),
@@ -294,7 +348,10 @@ fn find_header(table: &Table, sample: &[Row], request: &Import) -> (Option<usize
     let asked: Vec<&str> = request.map.iter().filter_map(|map| map.split_once('=')).map(|(_, column)| column).collect();
     let is_known = |cell: &&String| {
         let is_number = names::key(cell).bytes().all(|byte| byte.is_ascii_digit());
-        cell.len() < 100 && !is_number && (asked.iter().any(|name| is_called(cell, name)) || kinds.iter().any(|&kind| Field::named(cell, kind).is_some()))
+        cell.len() < 100
+            && !is_number
+            && (asked.iter().any(|name| is_called(cell, name))
+                || kinds.iter().any(|&kind| Field::named(cell, kind).is_some()))
     };
     let known = |row: &Row| {
         let mut known: Vec<&String> = row.cells.iter().filter(is_known).collect();
@@ -303,9 +360,12 @@ fn find_header(table: &Table, sample: &[Row], request: &Import) -> (Option<usize
     };
     match request.header_row {
         _ if *table == Table::Json => (Some(0), 1),
-        Some(number) => sample.iter().position(|row| row.number == number).map_or((None, 0), |at| (Some(at), known(&sample[at]))),
+        Some(number) => {
+            sample.iter().position(|row| row.number == number).map_or((None, 0), |at| (Some(at), known(&sample[at])))
+        }
         None => {
-            let (at, most) = sample.iter().map(known).enumerate().rev().max_by_key(|&(_, known)| known).unwrap_or_default();
+            let (at, most) =
+                sample.iter().map(known).enumerate().rev().max_by_key(|&(_, known)| known).unwrap_or_default();
             // One known word proves little: a row of data may hold "Book". It must be the first row that is that wide.
             let first_of_its_width = sample[..at].iter().all(|row| row.cells.len() < sample[at].cells.len().max(2));
             let repeats = || sample[at + 1..].iter().filter(|row| known(row) > 0).count() > sample.len() / 3;

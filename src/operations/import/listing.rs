@@ -39,7 +39,8 @@ impl Listing {
     /// Completes the title. No fault in an ISBN costs the row.
     pub fn set_isbns(&mut self, read: IsbnCell, warnings: &mut Vec<String>) {
         let doubtful = read.isbns.iter().filter(|isbn| !isbn.is_valid());
-        warnings.extend(doubtful.map(|isbn| format!("the ISBN {isbn} has a wrong check digit, and is kept as written")));
+        warnings
+            .extend(doubtful.map(|isbn| format!("the ISBN {isbn} has a wrong check digit, and is kept as written")));
         if read.rounded && read.isbns.is_empty() {
             warnings.push("a spreadsheet rounded its ISBN, so it has none".to_owned());
         }
@@ -50,7 +51,8 @@ impl Listing {
 
 /// What a word in a status column says: the copy's status, and whether it is on loan.
 pub fn status_named(written: &str) -> Option<(CopyStatus, bool)> {
-    const OUT: &str = "onloan out checkedout loaned lent borrowed issued overdue prestado emprestado emprunte ausgeliehen inprestito";
+    const OUT: &str =
+        "onloan out checkedout loaned lent borrowed issued overdue prestado emprestado emprunte ausgeliehen inprestito";
     let word = text::fold(written).replace(' ', "");
     let status = match word.as_str() {
         _ if text::listed(OUT, &word) => return Some((CopyStatus::InStock, true)),

@@ -43,10 +43,15 @@ impl Loader for Holds {
     type Record = Listed;
 
     async fn load(&mut self, run: &mut Run, row: usize, listed: Listed, _: &Raw) -> Result<()> {
-        let Some(member) = listed.named.member(run).await? else { refuse!(invalid, "no_member", "it has no card or name") };
+        let Some(member) = listed.named.member(run).await? else {
+            refuse!(invalid, "no_member", "it has no card or name")
+        };
         let (book, today) = (listed.named.book(run).await?, run.tx.today);
         let stock = &book.stock;
-        let is_this = |hold: &Hold| hold.work_id == stock.work() && hold.as_of(today).ended_on.zip(listed.placed_on).is_none_or(|(ended, placed)| placed <= ended);
+        let is_this = |hold: &Hold| {
+            hold.work_id == stock.work()
+                && hold.as_of(today).ended_on.zip(listed.placed_on).is_none_or(|(ended, placed)| placed <= ended)
+        };
         if holds::ever_of_member(&mut run.tx.conn, member.id).await?.iter().any(is_this) {
             return Ok(());
         }
@@ -57,9 +62,16 @@ impl Loader for Holds {
             placed_on: listed.placed_on.unwrap_or(today).min(today),
             ..listed.hold
         };
-        match book.copy.as_ref().filter(|copy| hold.pickup_by.is_some() && copy.is_lendable() && stock.whereabouts(copy) == Whereabouts::Shelf) {
-            Some(kept) => (hold.state, hold.copy_id, hold.ready_on) = (HoldState::Ready, Some(kept.id), hold.pickup_by.map(|last| last.min(today))),
-            None if hold.pickup_by.take().is_some() => run.report.warn(row, "no shelf copy is named for it to collect, so it waits in the queue".to_owned()),
+        match book.copy.as_ref().filter(|copy| {
+            hold.pickup_by.is_some() && copy.is_lendable() && stock.whereabouts(copy) == Whereabouts::Shelf
+        }) {
+            Some(kept) => {
+                (hold.state, hold.copy_id, hold.ready_on) =
+                    (HoldState::Ready, Some(kept.id), hold.pickup_by.map(|last| last.min(today)))
+            }
+            None if hold.pickup_by.take().is_some() => {
+                run.report.warn(row, "no shelf copy is named for it to collect, so it waits in the queue".to_owned())
+            }
             None => {}
         }
         settle(&mut run.tx, stock.work()).await?;

@@ -32,7 +32,12 @@ pub fn read(cells: &mut Cells) -> Result<Listed, String> {
     if cells.raw(Field::Returned).next().is_some_and(|cell| super::cells::flag(cell) != Some(false)) {
         return Err("it has been returned, and only open loans are carried over".to_owned());
     }
-    Ok(Listed { named: Named::read(cells)?, due, lent_on, renewals: cells.count(Field::Renewals)?.unwrap_or(0).min(100) })
+    Ok(Listed {
+        named: Named::read(cells)?,
+        due,
+        lent_on,
+        renewals: cells.count(Field::Renewals)?.unwrap_or(0).min(100),
+    })
 }
 
 impl Loader for Loans {
@@ -42,27 +47,50 @@ impl Loader for Loans {
         let (member, book) = (listed.named.member(run).await?, listed.named.book(run).await?);
         let (stock, member_id) = (&book.stock, member.as_ref().map(|member| member.id));
         let mut copies = book.copies();
-        let is_meant = |loan: &&Loan| !self.taken.contains(&loan.id) && copies.iter().any(|copy| copy.id == loan.copy_id);
+        let is_meant =
+            |loan: &&Loan| !self.taken.contains(&loan.id) && copies.iter().any(|copy| copy.id == loan.copy_id);
         let open: Vec<&Loan> = stock.open_loans.iter().filter(is_meant).collect();
-        let carried = loans::carried_over_on_copies(&mut run.tx.conn, copies.iter().map(|copy| copy.id).collect::<Vec<_>>()).await?;
+        let carried =
+            loans::carried_over_on_copies(&mut run.tx.conn, copies.iter().map(|copy| copy.id).collect::<Vec<_>>())
+                .await?;
         let is_same = |loan: &&Loan| member_id.is_none_or(|id| loan.member_id == Some(id));
-        let ended = |nameless: bool| carried.iter().filter(is_meant).find(|loan| loan.member_id.is_none() == nameless && listed.has_ended_as(loan, member_id));
+        let ended = |nameless: bool| {
+            carried
+                .iter()
+                .filter(is_meant)
+                .find(|loan| loan.member_id.is_none() == nameless && listed.has_ended_as(loan, member_id))
+        };
         // The loan with this due date is the one that a titles file dated, and an undated one is the next best.
         let adoptable = open.iter().copied().filter(|loan| loan.member_id.is_none() && loan.carried_over);
         let adoptable = adoptable.min_by_key(|loan| (loan.due_on != listed.due, loan.due_on.is_some()));
         let dated_return = ended(true).filter(|loan| loan.due_on.is_some() && loan.due_on == listed.due);
-        let known = open.iter().copied().filter(|loan| loan.member_id.is_some()).find(is_same).or(ended(false)).or(dated_return);
+        let known = open
+            .iter()
+            .copied()
+            .filter(|loan| loan.member_id.is_some())
+            .find(is_same)
+            .or(ended(false))
+            .or(dated_return);
         if let Some(loan) = known.or(ended(true).filter(|_| adoptable.is_none())) {
             self.taken.insert(loan.id);
             return Ok(());
         }
         copies.retain(|copy| stock.whereabouts(copy) == Whereabouts::Shelf && copy.status == CopyStatus::InStock);
         copies.sort_by_key(|copy| (copy.reference, copy.labelled));
-        let copy: &Copy = match (adoptable.and_then(|loan| stock.copy(loan.copy_id)).or(copies.first().copied()), &book.copy) {
-            (Some(copy), _) => copy,
-            (None, Some(copy)) => refuse!(conflict, "copy_on_loan", "the copy {} is {}", copy.barcode, describe_whereabouts(stock, copy)),
-            (None, None) => refuse!(conflict, "copy_on_loan", "{} has no copy left on the shelf", stock.title().label()),
-        };
+        let copy: &Copy =
+            match (adoptable.and_then(|loan| stock.copy(loan.copy_id)).or(copies.first().copied()), &book.copy) {
+                (Some(copy), _) => copy,
+                (None, Some(copy)) => refuse!(
+                    conflict,
+                    "copy_on_loan",
+                    "the copy {} is {}",
+                    copy.barcode,
+                    describe_whereabouts(stock, copy)
+                ),
+                (None, None) => {
+                    refuse!(conflict, "copy_on_loan", "{} has no copy left on the shelf", stock.title().label())
+                }
+            };
         if adoptable.is_none() && book.copy.is_none() && copy.labelled && copies.len() > 1 {
             run.report.warn(row, format!("it gives no barcode, so the loan was put on the copy {}", copy.barcode));
         }

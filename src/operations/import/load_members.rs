@@ -94,13 +94,17 @@ impl Members {
 
     /// By card, or else by name among those whom nothing says are someone else.
     fn existing(&self, new: &Member) -> Option<&Member> {
-        let replaced = self.former.get(&new.card_key).and_then(|id| self.by_card.values().find(|member| member.id == *id));
+        let replaced =
+            self.former.get(&new.card_key).and_then(|id| self.by_card.values().find(|member| member.id == *id));
         let could_be = |old: &&Member| {
-            let differs = |a: &Option<String>, b: &Option<String>| a.as_ref().zip(b.as_ref()).is_some_and(|(a, b)| !a.eq_ignore_ascii_case(b));
+            let differs = |a: &Option<String>, b: &Option<String>| {
+                a.as_ref().zip(b.as_ref()).is_some_and(|(a, b)| !a.eq_ignore_ascii_case(b))
+            };
             let has_no_card = new.card_key.is_empty() || old.card.serial(GENERATED_PREFIX).is_some();
             has_no_card && !self.taken.contains(&old.id) && (old.edited_at_desk || !differs(&old.email, &new.email))
         };
-        let mut namesakes = self.by_name.get(&new.name_key).into_iter().flatten().filter_map(|card| self.by_card.get(card));
+        let mut namesakes =
+            self.by_name.get(&new.name_key).into_iter().flatten().filter_map(|card| self.by_card.get(card));
         self.by_card.get(&new.card_key).or(replaced).or_else(|| namesakes.find(could_be))
     }
 
@@ -122,7 +126,11 @@ impl Loader for Members {
 
     async fn prepare(&mut self, run: &mut Run, records: &[&Listed]) -> Result<()> {
         let cards: Vec<String> = records.iter().map(|listed| listed.member.card_key.clone()).collect();
-        self.barcodes = copies::with_barcode_keys(&mut run.tx.conn, &cards).await?.into_iter().map(|copy| copy.barcode_key).collect();
+        self.barcodes = copies::with_barcode_keys(&mut run.tx.conn, &cards)
+            .await?
+            .into_iter()
+            .map(|copy| copy.barcode_key)
+            .collect();
         let former = numbering::former(&mut run.tx.conn, &cards).await?.into_iter();
         self.former = former.filter_map(|number| Some((number.number_key, number.member_id?))).collect();
         Ok(())

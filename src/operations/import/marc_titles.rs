@@ -11,7 +11,8 @@ use crate::values::{IsbnCell, text};
 /// In 003 of the records that we write, whose text needs no tidying.
 pub const OUR_CODE: &str = "bookdesk";
 /// Koha's `952 $1` for each way of being lost. Its own values stop at 4.
-pub const LOST_CODES: [(&str, CopyStatus); 3] = [("1", CopyStatus::Lost), ("4", CopyStatus::Missing), ("5", CopyStatus::ClaimedReturned)];
+pub const LOST_CODES: [(&str, CopyStatus); 3] =
+    [("1", CopyStatus::Lost), ("4", CopyStatus::Missing), ("5", CopyStatus::ClaimedReturned)];
 
 /// Which subfields of which field describe a copy.
 #[derive(Clone)]
@@ -33,7 +34,8 @@ impl MarcReading {
     pub fn new(request: &Import) -> Outcome<Self> {
         use Mapped::*;
         let place = |written: &str| {
-            let (tag, codes) = written.split_at_checked(3).filter(|(tag, _)| tag.bytes().all(|byte| byte.is_ascii_digit()))?;
+            let (tag, codes) =
+                written.split_at_checked(3).filter(|(tag, _)| tag.bytes().all(|byte| byte.is_ascii_digit()))?;
             Some((tag.to_owned(), text::cleaned(&codes.replace('$', ""))?))
         };
         let unclear = |written: &str| {
@@ -44,12 +46,15 @@ impl MarcReading {
         for (field, written) in request.maps(Kind::Titles)? {
             let (tag, codes) = place(written).ok_or_else(|| unclear(written))?;
             let of_copies = mapped.get_or_insert(CopyField { tag: tag.clone(), parts: Vec::new() });
-            if of_copies.tag != tag || ![Barcode, Shelf, Branch, ShelfMark, ItemType, Price, Due, Note].contains(&field) {
+            if of_copies.tag != tag || ![Barcode, Shelf, Branch, ShelfMark, ItemType, Price, Due, Note].contains(&field)
+            {
                 return Err(unclear(&format!("{field}={written}")).into());
             }
             of_copies.parts.push((field, codes));
         }
-        let mark = |(written, value): (&str, String)| place(written).map(|(tag, codes)| (tag, codes, value)).ok_or_else(|| unclear(written));
+        let mark = |(written, value): (&str, String)| {
+            place(written).map(|(tag, codes)| (tag, codes, value)).ok_or_else(|| unclear(written))
+        };
         let field = |tag: &str, parts: &[(Mapped, &str)]| CopyField {
             tag: tag.to_owned(),
             parts: parts.iter().map(|&(part, codes)| (part, codes.to_owned())).collect(),
@@ -57,8 +62,33 @@ impl MarcReading {
         Ok(Self {
             mapped,
             known: [
-                field("952", &[(Barcode, "p"), (Branch, "a"), (Branch, "b"), (Shelf, "c"), (ShelfMark, "o"), (ItemType, "y"), (Price, "v"), (Price, "g"), (Due, "q"), (Note, "x")]),
-                field("995", &[(Barcode, "f"), (Branch, "b"), (Shelf, "e"), (ShelfMark, "k"), (ItemType, "r"), (Price, "p"), (Due, "n")]),
+                field(
+                    "952",
+                    &[
+                        (Barcode, "p"),
+                        (Branch, "a"),
+                        (Branch, "b"),
+                        (Shelf, "c"),
+                        (ShelfMark, "o"),
+                        (ItemType, "y"),
+                        (Price, "v"),
+                        (Price, "g"),
+                        (Due, "q"),
+                        (Note, "x"),
+                    ],
+                ),
+                field(
+                    "995",
+                    &[
+                        (Barcode, "f"),
+                        (Branch, "b"),
+                        (Shelf, "e"),
+                        (ShelfMark, "k"),
+                        (ItemType, "r"),
+                        (Price, "p"),
+                        (Due, "n"),
+                    ],
+                ),
                 field("876", &[(Barcode, "p"), (Shelf, "l"), (Price, "c")]),
                 field("852", &[(Barcode, "p"), (Branch, "b"), (Shelf, "c"), (ShelfMark, "khijm")]),
             ],
@@ -76,13 +106,18 @@ impl MarcReading {
         let fields = Fields(record.fields().collect());
         let ours = fields.control("003") == Some(OUR_CODE);
         let unimarc = fields.first("245").is_none() && fields.first("200").is_some();
-        let mut title = if unimarc { fields.unimarc_title() } else { fields.marc21_title(ours) }.ok_or("it has no title (245)")?;
+        let mut title =
+            if unimarc { fields.unimarc_title() } else { fields.marc21_title(ours) }.ok_or("it has no title (245)")?;
         if title.medium == Medium::Book {
             title.medium = fields.medium(record.coded(6), record.coded(7), ours);
         }
         title.details.source_id = fields.control("001").and_then(text::cleaned);
         let mut checksum = crc32fast::Hasher::new();
-        fields.0.iter().filter(|field| !["005", "952", "995"].contains(&field.tag)).for_each(|field| checksum.update(field.content.as_bytes()));
+        fields
+            .0
+            .iter()
+            .filter(|field| !["005", "952", "995"].contains(&field.tag))
+            .for_each(|field| checksum.update(field.content.as_bytes()));
         title.details.checksum = Some(checksum.finalize());
 
         let mut listing = Listing { title, is_whole_record: true, ..Listing::default() };
@@ -103,12 +138,22 @@ impl MarcReading {
             _ => true,
         };
         let listed = |layout: &CopyField| fields.all(&layout.tag).filter(is_copy).collect::<Vec<_>>();
-        let Some((layout, listed)) = self.mapped.iter().chain(&self.known).map(|layout| (layout, listed(layout))).find(|(_, listed)| !listed.is_empty()) else {
+        let Some((layout, listed)) = self
+            .mapped
+            .iter()
+            .chain(&self.known)
+            .map(|layout| (layout, listed(layout)))
+            .find(|(_, listed)| !listed.is_empty())
+        else {
             let copy = Copy { reference: self.is_marked_reference(fields, None), ..Copy::default() };
             return Ok(vec![ListedCopy { copy, out: None }; self.default_copies.min(MAX_COPIES)]);
         };
         // An 876 is an item of the holding that the 852 locates.
-        let holding = fields.first("852").filter(|_| layout.tag == "876").map(|field| copy(&field, &self.known[3], warnings)).transpose()?;
+        let holding = fields
+            .first("852")
+            .filter(|_| layout.tag == "876")
+            .map(|field| copy(&field, &self.known[3], warnings))
+            .transpose()?;
         let read = |field: Field| {
             let mut listed = copy(&field, layout, warnings)?;
             listed.copy.reference |= self.is_marked_reference(fields, Some(field));
@@ -140,7 +185,9 @@ fn copy(field: &Field, layout: &CopyField, warnings: &mut Vec<String>) -> Result
         places.find_map(|(_, codes)| text::cleaned(&field.all(codes).take(codes.len()).collect::<Vec<_>>().join(" ")))
     };
     let mut copy = Copy {
-        shelf: text::cleaned(&[part(Mapped::Branch), part(Mapped::Shelf)].into_iter().flatten().collect::<Vec<_>>().join(", ")),
+        shelf: text::cleaned(
+            &[part(Mapped::Branch), part(Mapped::Shelf)].into_iter().flatten().collect::<Vec<_>>().join(", "),
+        ),
         shelf_mark: part(Mapped::ShelfMark),
         item_type: part(Mapped::ItemType),
         price: part(Mapped::Price).and_then(|price| price.parse().ok()),
@@ -151,19 +198,26 @@ fn copy(field: &Field, layout: &CopyField, warnings: &mut Vec<String>) -> Result
         copy.set_barcode(barcode.parse()?);
     }
     // Koha's flags: withdrawn, lost, damaged and not for loan.
-    let flags = [("952", ["0", "1", "4", "7"]), ("995", ["0", "2", "1", "o"])].into_iter().find(|(tag, _)| *tag == field.tag);
+    let flags =
+        [("952", ["0", "1", "4", "7"]), ("995", ["0", "2", "1", "o"])].into_iter().find(|(tag, _)| *tag == field.tag);
     if let Some((_, codes)) = flags {
-        let set = |code| field.first(code).map(str::trim).filter(|value| value.parse::<i32>().is_ok_and(|number| number != 0));
+        let set = |code| {
+            field.first(code).map(str::trim).filter(|value| value.parse::<i32>().is_ok_and(|number| number != 0))
+        };
         copy.status = match codes.map(set) {
             [Some(_), ..] => CopyStatus::Withdrawn,
-            [_, Some(lost), ..] => LOST_CODES.into_iter().find(|(code, _)| *code == lost).map_or(CopyStatus::Lost, |(_, status)| status),
+            [_, Some(lost), ..] => {
+                LOST_CODES.into_iter().find(|(code, _)| *code == lost).map_or(CopyStatus::Lost, |(_, status)| status)
+            }
             [_, _, Some(_), _] => CopyStatus::Damaged,
             _ => CopyStatus::InStock,
         };
         copy.reference = set(codes[3]).is_some();
     }
     let out = part(Mapped::Due).filter(|due| !due.starts_with("0000")).map(|written| {
-        let due = written.parse().map_err(|why| warnings.extend((written != "unknown").then(|| format!("a copy is out with no due date: {why}"))));
+        let due = written.parse().map_err(|why| {
+            warnings.extend((written != "unknown").then(|| format!("a copy is out with no due date: {why}")))
+        });
         Out { due: due.ok(), ..Out::default() }
     });
     // Koha leaves the due date on a copy that was never brought back.
@@ -175,7 +229,10 @@ struct Fields<'a>(Vec<Field<'a>>);
 impl<'a> Fields<'a> {
     /// `tags` are separated by spaces.
     fn all(&self, tags: &str) -> impl Iterator<Item = Field<'a>> {
-        self.0.iter().copied().filter(move |field| tags.as_bytes().chunks(4).any(|tag| tag[..3] == *field.tag.as_bytes()))
+        self.0
+            .iter()
+            .copied()
+            .filter(move |field| tags.as_bytes().chunks(4).any(|tag| tag[..3] == *field.tag.as_bytes()))
     }
 
     fn first(&self, tags: &str) -> Option<Field<'a>> {
@@ -205,9 +262,13 @@ impl<'a> Fields<'a> {
         let mut title = if ours { Title::named(written) } else { tidy::title(&written) };
         title.authors.0 = [self.texts("100 110 111", "ab", " ", ours), self.texts("700", "a", " ", ours)].concat();
         let fixed = self.control("008").unwrap_or_default();
-        title.year = self.values("264 260", "c").chain(fixed.get(7..11).filter(|year| year.starts_with(['1', '2']))).find_map(tidy::year);
+        title.year = self
+            .values("264 260", "c")
+            .chain(fixed.get(7..11).filter(|year| year.starts_with(['1', '2'])))
+            .find_map(tidy::year);
         let series = ["490", "440", "830"].into_iter().find_map(|tag| self.first(tag));
-        let original_script = self.all("880").filter(|field| field.first("6").is_some_and(|link| link.starts_with("245")));
+        let original_script =
+            self.all("880").filter(|field| field.first("6").is_some_and(|link| link.starts_with("245")));
         let mut variants: Vec<String> = original_script.filter_map(|field| title_statement(&field, false)).collect();
         variants.extend(self.texts("246 240 130", "a", " ", ours));
         variants.retain(|variant| ours || title_key(variant) != title.title_key);
@@ -237,7 +298,10 @@ impl<'a> Fields<'a> {
         let parts: Vec<&str> = statement.all("a").take(1).chain(statement.all("ie")).collect();
         let mut title = Title::named(text::cleaned(tidy::without_end_marks(&parts.join(": ")))?);
         title.authors.0 = self.texts("700 701 710 711", "ab", ", ", false);
-        title.year = self.values("210 214", "d").chain(self.values("100", "a").filter_map(|coded| coded.get(9..13))).find_map(tidy::year);
+        title.year = self
+            .values("210 214", "d")
+            .chain(self.values("100", "a").filter_map(|coded| coded.get(9..13)))
+            .find_map(tidy::year);
         let details = &mut title.details.0;
         // A 225 is mostly a publisher's collection; the set that a volume belongs to is in 461.
         (details.series, details.series_number) = (one("461", "t"), one("461", "v"));
@@ -251,7 +315,9 @@ impl<'a> Fields<'a> {
     }
 
     fn medium(&self, kind: u8, level: u8, ours: bool) -> Medium {
-        let says = |medium: Medium, tags: &str, codes| self.values(tags, codes).any(|text| Medium::described(text) == Some(medium));
+        let says = |medium: Medium, tags: &str, codes| {
+            self.values(tags, codes).any(|text| Medium::described(text) == Some(medium))
+        };
         let form = self.control("008").and_then(|fixed| fixed.get(23..24));
         match kind {
             b'g' => Medium::Dvd,
@@ -259,7 +325,13 @@ impl<'a> Fields<'a> {
             b'j' => Medium::Music,
             b'r' | b'o' => Medium::Other,
             _ if level == b's' => Medium::Magazine,
-            _ if form == Some("d") || (!ours && says(Medium::LargePrint, "245 250 300 340 205", "abhn") && !says(Medium::LargePrint, "245", "ab")) => Medium::LargePrint,
+            _ if form == Some("d")
+                || (!ours
+                    && says(Medium::LargePrint, "245 250 300 340 205", "abhn")
+                    && !says(Medium::LargePrint, "245", "ab")) =>
+            {
+                Medium::LargePrint
+            }
             _ if form == Some("o") => Medium::Ebook,
             _ => Medium::Book,
         }
@@ -290,6 +362,10 @@ fn title_statement(field: &Field, verbatim: bool) -> Option<String> {
 
 fn tidied(value: &str, verbatim: bool) -> Option<String> {
     let value = text::clean(value);
-    let value = if verbatim { &value } else { tidy::without_full_stop(value.trim_end_matches(['\u{200e}', '\u{200f}', '\u{202c}'])) };
+    let value = if verbatim {
+        &value
+    } else {
+        tidy::without_full_stop(value.trim_end_matches(['\u{200e}', '\u{200f}', '\u{202c}']))
+    };
     (!value.is_empty()).then(|| value.to_owned())
 }

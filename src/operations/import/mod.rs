@@ -23,9 +23,18 @@ pub mod undo;
 
 use std::{path::PathBuf, sync::Arc};
 
-pub use self::{layout::Column, names::{Field, Kind}, report::{Counts, Remark, Report}};
 pub(super) use self::cells::without_number_dress;
-use self::{layout::Layout, marc_titles::MarcReading, reading::{Batches, Item, Raw}, rejects::Rejects};
+pub use self::{
+    layout::Column,
+    names::{Field, Kind},
+    report::{Counts, Remark, Report},
+};
+use self::{
+    layout::Layout,
+    marc_titles::MarcReading,
+    reading::{Batches, Item, Raw},
+    rejects::Rejects,
+};
 use super::{audit::Event, circulation::HouseRules, transaction::Tx};
 use crate::actor::Actor;
 use crate::error::{Error, Refusal, Result, refuse};
@@ -104,7 +113,13 @@ struct Run {
     edits: Vec<i64>,
 }
 
-pub async fn import(library: &Library, actor: &Actor, source: Source, request: Import, progress: Progress<'_>) -> Result<Report> {
+pub async fn import(
+    library: &Library,
+    actor: &Actor,
+    source: Source,
+    request: Import,
+    progress: Progress<'_>,
+) -> Result<Report> {
     actor.require_staff()?;
     let source = Arc::new(source);
     let is_marc = matches!(source.format(), Format::Marc | Format::MarcXml | Format::MarcJson);
@@ -163,7 +178,12 @@ pub async fn import(library: &Library, actor: &Actor, source: Source, request: I
 }
 
 impl Run {
-    async fn load<L: Loader>(&mut self, mut loader: L, mut batches: Batches<L::Record>, progress: &(dyn Fn() + Sync)) -> Result<()> {
+    async fn load<L: Loader>(
+        &mut self,
+        mut loader: L,
+        mut batches: Batches<L::Record>,
+        progress: &(dyn Fn() + Sync),
+    ) -> Result<()> {
         while let Some(batch) = batches.recv().await {
             let batch = batch?;
             let records: Vec<&L::Record> = batch.iter().filter_map(|item| item.read.as_ref().ok()?.as_ref()).collect();
@@ -210,7 +230,10 @@ impl Import {
             let field = name.parse().ok().filter(|field| Field::all_in(kind).any(|known| known == *field));
             let field = field.or(Field::named(name, kind).map(|(field, _)| field)).ok_or_else(|| {
                 let fields: Vec<&str> = Field::all_in(kind).map(Field::word).collect();
-                Refusal::invalid("unknown_field", format!("A file of {kind} has no field \"{name}\"; it has {}.", fields.join(", ")))
+                Refusal::invalid(
+                    "unknown_field",
+                    format!("A file of {kind} has no field \"{name}\"; it has {}.", fields.join(", ")),
+                )
             })?;
             Ok((field, column))
         };

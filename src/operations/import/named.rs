@@ -20,7 +20,11 @@ pub struct Named {
 impl Named {
     pub fn read(cells: &Cells) -> Result<Self, String> {
         let named = Self {
-            member: cells.barcodes(Field::Card).ok().filter(|cards| cards.len() == 1).map(|cards| cards[0].to_string())
+            member: cells
+                .barcodes(Field::Card)
+                .ok()
+                .filter(|cards| cards.len() == 1)
+                .map(|cards| cards[0].to_string())
                 .or(cells.text(Field::Card)?)
                 .or(cells.text(Field::Name)?),
             barcode: cells.barcodes(Field::Barcode)?.into_iter().next(),
@@ -38,7 +42,11 @@ impl Named {
         let Some(typed) = &self.member else { return Ok(None) };
         let conn = &mut *run.tx.conn;
         match resolve::member(conn, &run.actor, typed).await {
-            Err(unknown) => match numbering::former(conn, &[Barcode::key_of(typed)]).await?.pop().and_then(|number| number.member_id) {
+            Err(unknown) => match numbering::former(conn, &[Barcode::key_of(typed)])
+                .await?
+                .pop()
+                .and_then(|number| number.member_id)
+            {
                 Some(id) => db::get(conn, id).await,
                 None => Err(unknown),
             },
@@ -51,24 +59,32 @@ impl Named {
         let (conn, today) = (&mut *run.tx.conn, run.tx.today);
         if let Some(barcode) = &self.barcode {
             let copy = match crate::catalogue::copies::by_barcode(conn, barcode.as_str()).await? {
-                None => match numbering::former(conn, &[barcode.key()]).await?.pop().and_then(|number| number.copy_id) {
-                    Some(id) => db::get::<Copy>(conn, id).await?,
-                    None => None,
-                },
+                None => {
+                    match numbering::former(conn, &[barcode.key()]).await?.pop().and_then(|number| number.copy_id) {
+                        Some(id) => db::get::<Copy>(conn, id).await?,
+                        None => None,
+                    }
+                }
                 copy => copy,
             };
             let Some(copy) = copy else { refuse!(not_found, "unknown_barcode", "no copy has the barcode {barcode}") };
             let book = resolve::book(conn, today, copy.barcode.as_str(), Setting::Desk).await?;
             // A generated number is only good in the library that made it.
-            let is_named = |title: &String| similar(&Title::named(title.clone()), &Title::named(book.stock.title_of(&copy).title.clone()));
+            let is_named = |title: &String| {
+                similar(&Title::named(title.clone()), &Title::named(book.stock.title_of(&copy).title.clone()))
+            };
             if copy.labelled || self.title.as_ref().is_none_or(is_named) {
                 return Ok(book);
             }
         }
         let title = self.title.as_ref().map(|title| tidy::title(title).title);
-        let with_author = title.as_ref().zip(self.author.as_ref()).map(|(title, author)| format!("{title} by {author}"));
+        let with_author =
+            title.as_ref().zip(self.author.as_ref()).map(|(title, author)| format!("{title} by {author}"));
         let mut first_refusal = None;
-        for typed in [self.isbn.as_ref().map(Isbn::to_string), with_author, title.filter(|_| self.author.is_none())].into_iter().flatten() {
+        for typed in [self.isbn.as_ref().map(Isbn::to_string), with_author, title.filter(|_| self.author.is_none())]
+            .into_iter()
+            .flatten()
+        {
             match resolve::book(conn, today, &typed, Setting::Desk).await {
                 Err(error) if error.refusal().is_some() => first_refusal = first_refusal.or(Some(error)),
                 book => return book,

@@ -1,6 +1,10 @@
 //! Writes rejected rows out, to be mended and imported again.
 
-use std::{fs::File, io::BufWriter, path::{Path, PathBuf}};
+use std::{
+    fs::File,
+    io::BufWriter,
+    path::{Path, PathBuf},
+};
 
 use tempfile::TempPath;
 
@@ -25,7 +29,12 @@ enum Sink {
 impl Rejects {
     pub fn create(path: &Path, source: &Source, header: Option<&[String]>) -> Result<Self> {
         if path.canonicalize().is_ok_and(|path| source.path().canonicalize().is_ok_and(|input| input == path)) {
-            refuse!(invalid, "file_in_use", "The rejects can't go to {}, which is the file being imported.", path.display());
+            refuse!(
+                invalid,
+                "file_in_use",
+                "The rejects can't go to {}, which is the file being imported.",
+                path.display()
+            );
         }
         let draft = export::draft_for(path)?;
         let out = BufWriter::new(File::create(&draft)?);
@@ -33,7 +42,8 @@ impl Rejects {
             Format::Marc => Sink::Records(RecordWriter::new(false, out)?),
             Format::MarcXml | Format::MarcJson => Sink::Records(RecordWriter::new(true, out)?),
             _ => {
-                let columns = header.map(|header| [header, &["rejected_because".to_owned()]].concat()).unwrap_or_default();
+                let columns =
+                    header.map(|header| [header, &["rejected_because".to_owned()]].concat()).unwrap_or_default();
                 Sink::Rows(TableWriter::new(TableFormat::Csv, &columns, out)?, columns.len().saturating_sub(1))
             }
         };

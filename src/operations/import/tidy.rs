@@ -12,7 +12,12 @@ pub fn title(written: &str) -> Title {
     if !written.contains(['(', '[', ':', '/', ';', '=', '|']) && !written.ends_with(',') {
         return Title::named(written.to_owned());
     }
-    let joined = written.replace(" :|", ": ").replace(" =|", " = ").replace(" ;|", "; ").replace(" : ", ": ").replace(" ; ", "; ");
+    let joined = written
+        .replace(" :|", ": ")
+        .replace(" =|", " = ")
+        .replace(" ;|", "; ")
+        .replace(" : ", ": ")
+        .replace(" ; ", "; ");
     let mut name = without_end_marks(&joined).to_owned();
     let mut title = Title::default();
     while let Some((range, remark)) = remark(&name) {
@@ -42,7 +47,11 @@ pub fn without_full_stop(text: &str) -> &str {
     let Some(bare) = text.strip_suffix('.') else { return text };
     let last = bare.rsplit([' ', '.', '-']).next().unwrap_or_default();
     let is_initial = last.chars().count() == 1 && last.starts_with(char::is_uppercase);
-    if bare.ends_with('.') || is_initial || text::listed(ABBREVIATIONS, &last.to_lowercase()) { text } else { bare.trim_end() }
+    if bare.ends_with('.') || is_initial || text::listed(ABBREVIATIONS, &last.to_lowercase()) {
+        text
+    } else {
+        bare.trim_end()
+    }
 }
 
 /// The people in one cell. A comma parts two names only where it can't be turning one round:
@@ -52,21 +61,29 @@ pub fn authors(cell: &str, column_is_plural: bool) -> Vec<String> {
         return Vec::from_iter(text::cleaned(cell));
     }
     let cell = text::clean(cell);
-    let is_full_name = |part: &str| part.contains(' ') && !text::words(&text::fold(part)).all(|word| text::listed(SUFFIXES, word));
+    let is_full_name =
+        |part: &str| part.contains(' ') && !text::words(&text::fold(part)).all(|word| text::listed(SUFFIXES, word));
     let mut names: Vec<&str> = cell.split([';', '|', '<', '>']).flat_map(|part| part.split(" / ")).collect();
     if let [whole] = names[..] {
         let partners: Vec<&str> = whole.split(" & ").collect();
         names = if partners.iter().all(|part| is_full_name(part)) { partners } else { names };
         let split = |name: &'_ str| {
             let parts: Vec<&str> = name.split(',').map(str::trim).filter(|part| !part.is_empty()).collect();
-            let is_person = |part: &&str| is_full_name(part) && !part.contains(|c: char| c.is_ascii_digit() || c == '(');
-            let ends_in_initial = |part: &str| part.rsplit(' ').next().is_some_and(|last| last.ends_with('.') && last.len() != 3);
+            let is_person =
+                |part: &&str| is_full_name(part) && !part.contains(|c: char| c.is_ascii_digit() || c == '(');
+            let ends_in_initial =
+                |part: &str| part.rsplit(' ').next().is_some_and(|last| last.ends_with('.') && last.len() != 3);
             match parts[..] {
-                [first, second] => is_person(&second) && !ends_in_initial(second) && (column_is_plural || is_person(&first)),
+                [first, second] => {
+                    is_person(&second) && !ends_in_initial(second) && (column_is_plural || is_person(&first))
+                }
                 _ => parts.iter().filter(|part| is_person(part)).count() * 2 > parts.len(),
             }
         };
-        names = names.into_iter().flat_map(|name| if split(name) { name.split(',').collect() } else { vec![name] }).collect();
+        names = names
+            .into_iter()
+            .flat_map(|name| if split(name) { name.split(',').collect() } else { vec![name] })
+            .collect();
     }
     let mut people: Vec<String> = Vec::new();
     for name in names.into_iter().filter_map(|name| text::cleaned(without_end_marks(name))) {
@@ -82,8 +99,10 @@ pub fn authors(cell: &str, column_is_plural: bool) -> Vec<String> {
 pub fn authors_in_statement(statement: &str) -> Vec<String> {
     let first = statement.split(';').next().unwrap_or_default().replace(['[', ']'], "");
     let names = format!(" {first}");
-    let names = names.split_once(" by ").map_or(names.as_str(), |(_, names)| names).replace(" and ", ", ").replace(" & ", ", ");
-    let is_role = |name: &String| text::words(&text::fold(name)).any(|word| text::listed("editor editors eds al", word));
+    let names =
+        names.split_once(" by ").map_or(names.as_str(), |(_, names)| names).replace(" and ", ", ").replace(" & ", ", ");
+    let is_role =
+        |name: &String| text::words(&text::fold(name)).any(|word| text::listed("editor editors eds al", word));
     let mut people = authors(without_full_stop(names.trim()), true);
     people.retain(|name| !is_role(name));
     people
@@ -111,7 +130,8 @@ fn remark(name: &str) -> Option<(std::ops::Range<usize>, &str)> {
 
 /// "Discworld, #3", "The Collector #1; Other #4" or "Dune Chronicles, Book 2".
 fn series_in(remark: &str) -> Option<(String, String)> {
-    let (series, rest) = remark.split_once('#').or_else(|| remark.split_once(", Book ")).or_else(|| remark.split_once(" Book "))?;
+    let (series, rest) =
+        remark.split_once('#').or_else(|| remark.split_once(", Book ")).or_else(|| remark.split_once(" Book "))?;
     let number = rest.split([';', ',']).next()?.trim();
     let series = text::cleaned(without_end_marks(series))?;
     number.starts_with(|c: char| c.is_ascii_digit()).then(|| (series, number.to_owned()))
@@ -133,22 +153,37 @@ mod tests {
             let Title { title, medium, details, .. } = title(written);
             (title, details.series.clone().zip(details.series_number.clone()).map(|(s, n)| format!("{s}/{n}")), medium)
         };
-        assert_eq!(parts("Resisting gender :|twenty years /"), ("Resisting gender: twenty years".into(), None, Medium::Book));
+        assert_eq!(
+            parts("Resisting gender :|twenty years /"),
+            ("Resisting gender: twenty years".into(), None, Medium::Book)
+        );
         assert_eq!(parts("Mort (Discworld, #4; Death #1)"), ("Mort".into(), Some("Discworld/4".into()), Medium::Book));
         assert_eq!(parts("Emma [large print] : a novel"), ("Emma: a novel".into(), None, Medium::LargePrint));
-        assert_eq!(parts("I Am America (And So Can You!)"), ("I Am America (And So Can You!)".into(), None, Medium::Book));
+        assert_eq!(
+            parts("I Am America (And So Can You!)"),
+            ("I Am America (And So Can You!)".into(), None, Medium::Book)
+        );
         assert_eq!(parts("11/22/63").0, "11/22/63");
     }
 
     #[test]
     fn a_comma_parts_two_people_but_not_one_name() {
-        for one in ["Austen, Jane", "García Márquez, Gabriel", "Le Guin, Ursula K.", "Martin Luther King, Jr.", "Twain, Mark, 1835-1910"] {
+        for one in [
+            "Austen, Jane",
+            "García Márquez, Gabriel",
+            "Le Guin, Ursula K.",
+            "Martin Luther King, Jr.",
+            "Twain, Mark, 1835-1910",
+        ] {
             assert_eq!(authors(one, true), [one]);
         }
         assert_eq!(authors("J.K. Rowling, Mary GrandPré", false), ["J.K. Rowling", "Mary GrandPré"]);
         assert_eq!(authors("Homer, Robert Fagles", true), ["Homer", "Robert Fagles"]);
         assert_eq!(authors("Tolkien, John Ronald", false), ["Tolkien, John Ronald"]);
         assert_eq!(authors("<Sri Pujiyanto><Herimanto>", false), ["Sri Pujiyanto", "Herimanto"]);
-        assert_eq!(authors_in_statement("by Kathi Appelt & Jeanne Schmitzer ; pictures by Ann Lee."), ["Kathi Appelt", "Jeanne Schmitzer"]);
+        assert_eq!(
+            authors_in_statement("by Kathi Appelt & Jeanne Schmitzer ; pictures by Ann Lee."),
+            ["Kathi Appelt", "Jeanne Schmitzer"]
+        );
     }
 }

@@ -54,7 +54,8 @@ fn title(cells: &mut Cells) -> Result<Title, String> {
     } else {
         details.subjects.iter_mut().for_each(|subject| subject.truncate(tidy::without_full_stop(subject).len()));
         let variants = cells.raw(Field::VariantTitles).filter_map(text::cleaned);
-        details.variant_titles = variants.filter(|variant| variant.len() < 500 && title_key(variant) != title.title_key).collect();
+        details.variant_titles =
+            variants.filter(|variant| variant.len() < 500 && title_key(variant) != title.title_key).collect();
     }
     Ok(title)
 }

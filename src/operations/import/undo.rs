@@ -53,7 +53,8 @@ pub(super) type NextIds = [i64; 6];
 
 pub(super) async fn next_ids(conn: &mut Conn) -> Result<NextIds> {
     let mut ids = NextIds::default();
-    for (id, table) in ids.iter_mut().zip(["works", Title::TABLE, Copy::TABLE, Member::TABLE, Loan::TABLE, Hold::TABLE]) {
+    for (id, table) in ids.iter_mut().zip(["works", Title::TABLE, Copy::TABLE, Member::TABLE, Loan::TABLE, Hold::TABLE])
+    {
         *id = db::next_id(conn, table).await?;
     }
     Ok(ids)
@@ -63,13 +64,16 @@ pub(super) async fn remember(tx: &mut Tx, file: &str, start: NextIds, edits: Vec
     let end = next_ids(&mut tx.conn).await?;
     let [works, titles, copies, members, loans, holds] = std::array::from_fn(|at| start[at]..end[at]);
     let added = Json(Added { works, titles, copies, members, loans, holds });
-    db::insert(&mut tx.conn, Imported { id: 0, file: file.to_owned(), day: tx.today, added, edits: Json(edits) }).await.map(drop)
+    db::insert(&mut tx.conn, Imported { id: 0, file: file.to_owned(), day: tx.today, added, edits: Json(edits) })
+        .await
+        .map(drop)
 }
 
 pub async fn undo(library: &Library, actor: &Actor) -> Result<ImportUndone> {
     let mut tx = Tx::staff(library, actor, "import undo").await?.without_undo();
     tx.widen_cache().await?;
-    let Some(import): Option<Imported> = select!(tx.conn, "SELECT * FROM imports ORDER BY id DESC LIMIT 1")?.pop() else {
+    let Some(import): Option<Imported> = select!(tx.conn, "SELECT * FROM imports ORDER BY id DESC LIMIT 1")?.pop()
+    else {
         refuse!(not_found, "nothing_to_undo", "There is no import to take back.");
     };
     let in_use = |why: &str| -> Error {
@@ -81,7 +85,9 @@ pub async fn undo(library: &Library, actor: &Actor) -> Result<ImportUndone> {
     let undone = match take_back(&mut tx, &import).await {
         Ok(Some(undone)) => undone,
         Ok(None) => return Err(in_use("what it changed has changed again, or was too long ago")),
-        Err(Error::Failed(failure)) if db::is_constraint(&failure) => return Err(in_use("other records rest on what it added")),
+        Err(Error::Failed(failure)) if db::is_constraint(&failure) => {
+            return Err(in_use("other records rest on what it added"));
+        }
         Err(error) => return Err(error),
     };
     db::delete(&mut tx.conn, &import).await?;

@@ -1,0 +1,10 @@
+//! A tool-calling loop over the chat-completions format. Knows nothing of libraries.
+
+mod client;
+mod registry;
+mod run;
+pub mod turn;
+
+pub use client::{Client, Endpoint, ModelError, Usage};
+pub use registry::{Call, Definition, Dispatcher, Outcome, Proposal, Registry, ToolOutput, Witness};
+pub use run::{Budget, Conversation, Ending, run};

@@ -1,0 +1,312 @@
+//! Whether each clause about a book is true of it, and whether together they say what was asked.
+
+use super::clause::{Clause, clauses};
+use super::phrases::Meaning::*;
+use super::tokens::{Name, NameKind, Token};
+use crate::assistant::built_in::Draft;
+use crate::assistant::intent::YesMeans;
+use crate::catalogue::main_title;
+use crate::operations::availability::Holding;
+use crate::values::{Day, text};
+
+/// A book that the facts speak of.
+pub struct Subject<'a> {
+    /// Nothing, for one that we don't hold.
+    work: Option<&'a Holding>,
+    title: &'a str,
+    was_asked: bool,
+    told: Told,
+}
+
+/// What the answer has rightly said of a book so far.
+#[derive(Default)]
+struct Told {
+    whether: bool,
+    when: bool,
+    how_many: bool,
+    shelf: bool,
+}
+
+pub fn subjects(draft: &Draft) -> Vec<Subject<'_>> {
+    let subject = |work, title, was_asked| Subject { work, title, was_asked, told: Told::default() };
+    let about = draft.about.iter().map(|book| subject(Some(&book.holding), book.holding.title.as_str(), true));
+    let lacking = draft.lacking.iter().map(|title| subject(None, title, true));
+    about.chain(lacking).chain(draft.suggestions.iter().map(|work| subject(Some(work), &work.title, false))).collect()
+}
+
+pub fn names(subjects: &[Subject]) -> Vec<Name> {
+    let mut names = Vec::new();
+    for (book, subject) in subjects.iter().enumerate() {
+        let mut add = |kind, name: &str| names.push(Name { kind, key: text::fold(name).replace(' ', ""), book });
+        let (title, asked_author) =
+            subject.title.rsplit_once(" by ").filter(|_| subject.work.is_none()).unwrap_or((subject.title, ""));
+        for title in [subject.title, title, main_title(title)] {
+            add(NameKind::Title, title);
+            add(
+                NameKind::Title,
+                ["The ", "A ", "An "].iter().find_map(|article| title.strip_prefix(article)).unwrap_or(title),
+            );
+        }
+        for author in subject.work.iter().flat_map(|work| &work.authors).map(String::as_str).chain([asked_author]) {
+            let (family, given) = author
+                .split_once(", ")
+                .or(author.rsplit_once(' ').map(|(given, family)| (family, given)))
+                .unwrap_or((author, ""));
+            [author, family, &format!("{given} {family}")].into_iter().for_each(|name| add(NameKind::Author, name));
+        }
+        subject
+            .work
+            .iter()
+            .flat_map(|work| &work.shelves)
+            .flat_map(|shelf| shelf.split(", "))
+            .for_each(|part| add(NameKind::Shelf, part));
+    }
+    names.retain(|name| !name.key.is_empty());
+    names
+}
+
+pub fn check(sentences: &[Vec<Token>], mut subjects: Vec<Subject>, draft: &Draft, today: Day) -> Result<(), String> {
+    let asked: Vec<usize> = (0..subjects.len()).filter(|&book| subjects[book].was_asked).collect();
+    let mut current = asked.clone();
+    for (index, tokens) in sentences.iter().flat_map(|sentence| clauses(sentence)).enumerate() {
+        let clause = Clause(&tokens);
+        let mut named: Vec<usize> = clause.names(NameKind::Title).filter_map(|books| books.first().copied()).collect();
+        text::dedup(&mut named);
+        if !named.is_empty() {
+            current.clone_from(&named);
+        } else if clause.says(Both) && !clause.says(Copies) && asked.len() == 2 && current.len() == 1 && index == 0 {
+            current.clone_from(&asked);
+        }
+        if clause.says_any(&[Open, Close, Closed, Except, Weekdays, Weekend])
+            || tokens.iter().any(|token| matches!(token, Token::Time(..)))
+        {
+            return Err("it speaks of hours, which were not looked up".to_owned());
+        }
+        let ends_in_verb =
+            !states_anything(clause) && clause.says(Verb) && clause.names(NameKind::Author).next().is_none();
+        if ends_in_verb && index > 0 && !(named.is_empty() && clause.numbers().is_empty()) {
+            return Err("a clause leaves unsaid what it claims".to_owned());
+        }
+        if clause.says_any(&[Yes, No])
+            || (ends_in_verb && named.is_empty() && index <= 1)
+            || (clause.says(Not) && !states_anything(clause))
+        {
+            let says_yes = !clause.says_any(&[No, Not, Zero]);
+            let (true_for_all, false_for_all) = yes_holds(&asked, &subjects, draft.aspects.yes_means);
+            // Later on, "but yes" or "good news" is about the book in hand.
+            let in_hand = index > 0
+                && says_yes
+                && current.iter().all(|&book| subjects[book].work.is_some_and(|work| work.available > 0));
+            if !(in_hand || if says_yes { true_for_all } else { false_for_all }) {
+                return Err(format!("it says {}, and the answer is otherwise", if says_yes { "yes" } else { "no" }));
+            }
+        }
+        for &book in &current {
+            let subject = &mut subjects[book];
+            let foreign = [NameKind::Author, NameKind::Shelf]
+                .into_iter()
+                .flat_map(|kind| clause.names(kind))
+                .any(|books| !books.contains(&book));
+            let verdict = match subject.work {
+                _ if foreign => Err("the author or the shelf"),
+                Some(work) => about_held(clause, work, current.len() > 1, &mut subject.told, today),
+                None => about_lacking(clause, &mut subject.told, today),
+            };
+            verdict.map_err(|what| format!("it is wrong about {what} for \"{}\"", subject.title))?;
+        }
+    }
+    subjects.iter().filter(|subject| subject.was_asked).try_for_each(|subject| says_enough(subject, draft))
+}
+
+fn states_anything(clause: Clause) -> bool {
+    clause.says_any(&[Held, In, Out, Due, Overdue, Waiting, Reference, Copy, Copies, Tomorrow])
+        || clause
+            .0
+            .iter()
+            .any(|token| matches!(token, Token::Date(_) | Token::Weekday(_) | Token::Name(NameKind::Shelf, _)))
+}
+
+/// Whether "yes" would be a true answer to the question, and whether "no" would.
+fn yes_holds(asked: &[usize], subjects: &[Subject], means: YesMeans) -> (bool, bool) {
+    let both = |work: Option<&Holding>| match (work, means) {
+        (None, _) => (false, true),
+        (Some(work), YesMeans::Available) => (work.available > 0, work.available == 0),
+        (Some(work), YesMeans::Held) => (work.copies > 0, work.available == 0),
+        (Some(work), YesMeans::Out) => (work.available == 0 && work.on_loan > 0, work.available > 0),
+        (Some(work), YesMeans::Overdue) => (work.overdue > 0, work.overdue == 0),
+        (Some(work), YesMeans::Waiting) => (work.holds_waiting > 0, work.holds_waiting == 0),
+    };
+    let each = || asked.iter().map(|&book| both(subjects[book].work));
+    (each().all(|(yes, _)| yes), each().any(|(_, no)| no))
+}
+
+fn about_lacking(clause: Clause, told: &mut Told, today: Day) -> Result<(), &'static str> {
+    let denies = clause.count(&[Not, Zero]) == 1;
+    let has_detail = !clause.numbers().is_empty() || !clause.dates(today).is_empty() || !clause.weekdays().is_empty();
+    if has_detail
+        || clause.says_any(&[Out, Due, Overdue, Waiting, Reference, Will, Until])
+        || (clause.says_any(&[Held, In, Copy, Copies]) && !denies)
+    {
+        return Err("whether we hold it");
+    }
+    told.whether |= denies && clause.says(Held);
+    Ok(())
+}
+
+fn about_held(
+    clause: Clause,
+    work: &Holding,
+    of_several: bool,
+    told: &mut Told,
+    today: Day,
+) -> Result<(), &'static str> {
+    let require = |holds: bool, what| if holds { Ok(()) } else { Err(what) };
+    require(clause.count(&[Not, Zero]) <= 1, "a double negative")?;
+    let denied = clause.says_any(&[Not, Zero]);
+    if clause.says_any(&[Waiting, People]) {
+        let count = clause.numbers().first().copied().or(denied.then_some(0));
+        let alone = clause.numbers().len() <= 1
+            && !clause.says_any(&[In, Out, Due, Copy, Copies, First])
+            && clause.dates(today).is_empty();
+        return require(
+            alone && clause.says(Waiting) && count.map_or(work.holds_waiting > 0, |count| count == work.holds_waiting),
+            "the queue",
+        );
+    }
+    let has_shelf = clause.names(NameKind::Shelf).next().is_some();
+    let count = copies_meant(clause, work, of_several, told)?;
+    let dated = about_dates(clause, work, count, told, today)?;
+    let whole = |actual: usize| match (count, denied) {
+        (Count::Exactly(count), false) => actual == count,
+        (Count::AtLeast(count), false) => actual >= count,
+        (Count::Unsaid, false) => actual > 0,
+        (Count::Exactly(count), true) if count == work.copies && count > 1 => {
+            actual == 0 || clause.0.first() == Some(&Token::Says(Not)) && actual < count
+        }
+        (Count::Exactly(_), true) => actual == 0,
+        (_, true) => actual == 0,
+    };
+    if (clause.says(In) && !dated) || (has_shelf && !clause.says(Reference)) {
+        require(whole(work.available) && !(clause.says(Out) && !denied), "what is on the shelf")?;
+        told.whether |= (work.available > 0) != denied;
+        told.shelf |= has_shelf;
+    } else if clause.says(Out) {
+        // "It is out", with no count, says that none is to be had.
+        let of_the_work = count == Count::Unsaid || (count == Count::AtLeast(2) && !denied);
+        require(
+            if of_the_work { (work.available == 0 && work.on_loan > 0) != denied } else { whole(work.on_loan) },
+            "what is out",
+        )?;
+        told.whether |= !denied && work.available == 0 && (of_the_work || count == Count::Exactly(work.on_loan));
+    } else if !clause.says_any(&[Due, Overdue, Reference]) && !dated {
+        let of_today = clause.says_any(&[Now, Today]) && !matches!(count, Count::Exactly(_));
+        match (clause.says_any(&[Held, Copy, Copies]) || count != Count::Unsaid, denied) {
+            (false, _) => {}
+            (true, true) => require(work.copies == 0, "whether we hold it")?,
+            (true, false) => {
+                require(whole(if of_today { work.available } else { work.copies }), "the number of copies")?
+            }
+        }
+    }
+    if clause.says(Overdue) {
+        let of_the_work = count == Count::Unsaid && !denied;
+        require(whole(work.overdue) && (!of_the_work || work.overdue == work.copies), "what is overdue")?;
+        told.whether |= !denied && work.overdue == work.copies;
+        told.when |= !denied && work.next_due_back.is_none();
+    }
+    if clause.says(Reference) {
+        require(!denied && work.reference > 0, "reference copies")?;
+        told.whether |= work.reference == work.copies;
+    }
+    told.how_many |= matches!(count, Count::Exactly(_)) && !dated;
+    Ok(())
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Count {
+    Unsaid,
+    AtLeast(usize),
+    Exactly(usize),
+}
+
+/// How many copies a clause speaks of. Any total that it gives on the way must be right.
+fn copies_meant(clause: Clause, work: &Holding, of_several: bool, told: &mut Told) -> Result<Count, &'static str> {
+    let of = clause.0.iter().position(|token| *token == Token::Says(Of)).unwrap_or(clause.0.len());
+    let (part, total) = (Clause(&clause.0[..of]), Clause(&clause.0[of..]));
+    let mut totals = total.numbers();
+    let whole = part.says(All)
+        || (part.says(Both) && !of_several)
+        || (part.says(Only) && part.numbers().is_empty() && part.says(Copy));
+    if whole {
+        totals
+            .extend(part.numbers().into_iter().chain(part.says(Both).then_some(2)).chain(part.says(Only).then_some(1)));
+    }
+    if totals.iter().any(|&total| total != work.copies) || (clause.says(Copies) && whole && work.copies < 2) {
+        return Err("the number of copies");
+    }
+    told.how_many |= !totals.is_empty();
+    Ok(match part.numbers()[..] {
+        _ if whole => Count::Exactly(work.copies),
+        [count] => Count::Exactly(count),
+        [_, _, ..] => return Err("a count"),
+        [] if part.says(Other) && work.copies == 2 => Count::Exactly(1),
+        [] if part.says_any(&[AtLeastOne, Other, First]) => Count::AtLeast(1),
+        [] if part.says(Copies) && !clause.says_any(&[Not, Zero]) => Count::AtLeast(2),
+        [] => Count::Unsaid,
+    })
+}
+
+/// Checks what a clause says of when, and gives whether it is about a day to come.
+fn about_dates(
+    clause: Clause,
+    work: &Holding,
+    count: Count,
+    told: &mut Told,
+    today: Day,
+) -> Result<bool, &'static str> {
+    let mut dates = clause.dates(today);
+    dates.retain(|&day| day != today || clause.says(Due));
+    dates.extend((clause.says(Due) && clause.says(Today) && dates.is_empty() && !clause.says(Not)).then_some(today));
+    let (weekdays, denied) = (clause.weekdays(), clause.says_any(&[Not, Zero]));
+    if dates.is_empty() && weekdays.is_empty() {
+        let is_due = work.next_due_back.is_some();
+        return match clause.says(Due) {
+            true if work.available > 0 || is_due == denied || clause.says(Now) && !denied => Err("when it is due"),
+            true => Ok(true),
+            false if clause.says_any(&[Will, Hedge, Until]) && clause.says_any(&[In, Out]) && work.available == 0 => {
+                Err("what will happen")
+            }
+            false => Ok(false),
+        };
+    }
+    let Some(due) = work.next_due_back else { return Err("the date") };
+    let is_this_week =
+        |weekday: &u8| *weekday == due.weekday() && (!dates.is_empty() || (1..=7).contains(&(due - today)));
+    // Only the first due date is known, and being due is not being available if others are waiting.
+    let of_one = matches!(count, Count::Exactly(1) | Count::AtLeast(1) | Count::Unsaid)
+        || (clause.says(Until) && !clause.says(Due));
+    let promises = clause.says(In) && !denied && !(clause.says_any(&[Hedge, Due]) && work.holds_waiting == 0);
+    if !(dates.iter().all(|&day| day == due) && weekdays.iter().all(is_this_week) && of_one)
+        || promises
+        || (denied && !clause.says(Until))
+    {
+        return Err("the date");
+    }
+    told.when |= !dates.is_empty();
+    told.whether |= clause.says_any(&[Due, Until]) && !dates.is_empty();
+    Ok(true)
+}
+
+fn says_enough(subject: &Subject, draft: &Draft) -> Result<(), String> {
+    let (told, aspects) = (&subject.told, draft.aspects);
+    let lacks = match subject.work {
+        Some(_) if aspects.how_many && aspects.yes_means != YesMeans::Waiting => {
+            (!told.how_many).then_some("how many copies there are")
+        }
+        _ if !told.whether => Some("whether it can be borrowed"),
+        Some(work) if work.next_due_back.is_some() && !told.when => Some("when it is due back"),
+        Some(work) if aspects.shelf && !work.shelves.is_empty() && !told.shelf => Some("where it is shelved"),
+        _ => None,
+    };
+    lacks.map_or(Ok(()), |what| Err(format!("it does not say {what}, of \"{}\"", subject.title)))
+}

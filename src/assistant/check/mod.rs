@@ -1,0 +1,61 @@
+//! The check of a model's words: a filter, over facts that are right by construction.
+//!
+//! It fails closed. On a turn about the library, every word must be a name from the facts, a date, a number or a
+//! phrase in the table; every clause must then be true; and together they must say what was asked.
+
+mod books;
+mod clause;
+mod hours;
+mod phrases;
+mod tokens;
+
+use self::tokens::{Atom, starts_with};
+use super::built_in::Draft;
+use crate::values::{Day, text};
+
+const MAX_CHARS: usize = 4000;
+
+/// An error is the reason to set the words aside.
+pub fn check(words: &str, draft: &Draft, today: Day) -> Result<(), String> {
+    if words.chars().count() > MAX_CHARS {
+        return Err("it is too long to check".to_owned());
+    }
+    if draft.answers && text::fold(words) == text::fold(&draft.lines.join(" ")) {
+        return Ok(());
+    }
+    let (atoms, subjects) = (tokens::atoms(words), books::subjects(draft));
+    match &draft.hours {
+        _ if draft.wants_change && !draft.answers => Err("something was asked to be done, and nothing was".to_owned()),
+        _ if !draft.answers || draft.is_off_topic => makes_no_claim(&atoms, draft),
+        Some((information, day)) if subjects.is_empty() => {
+            hours::check(&tokens::sentences(&atoms, &[], today)?, information, *day)
+        }
+        None if !draft.about.is_empty() || !draft.lacking.is_empty() => {
+            books::check(&tokens::sentences(&atoms, &books::names(&subjects), today)?, subjects, draft, today)
+        }
+        _ => Err("lists, accounts, rules and changes are given only in the program's own words".to_owned()),
+    }
+}
+
+/// With no library facts in the turn, any claim about the library is one that can't be tied to a result.
+fn makes_no_claim(atoms: &[Atom], draft: &Draft) -> Result<(), String> {
+    for sentence in atoms.split(|atom| matches!(atom.raw.as_str(), "." | "!" | "?" | "\n")) {
+        let first_of = |phrases: &str| {
+            (0..sentence.len()).find_map(|at| Some(&sentence[at..at + starts_with(&sentence[at..], phrases)?]))
+        };
+        let offers = (0..sentence.len().min(3)).any(|at| starts_with(&sentence[at..], phrases::OFFERS).is_some());
+        let has_figure = sentence.iter().any(|atom| atom.raw.contains(|c: char| c.is_ascii_digit()));
+        let money = sentence.iter().position(|atom| atom.raw.contains(['$', '£', '€'])).map(|at| &sentence[at..=at]);
+        // A question that we could not read may still be about the library, so even a bare yes or no is a claim.
+        let verdict = starts_with(sentence, "yes|no|yep|nope")
+            .filter(|_| !draft.is_off_topic && starts_with(sentence, "no problem|no worries").is_none());
+        let claim = first_of(if offers && !has_figure { phrases::DEEDS } else { phrases::CLAIMS })
+            .or(money)
+            .or(verdict.map(|length| &sentence[..length]));
+        if let Some(claim) = claim {
+            let claim: Vec<&str> = claim.iter().map(|atom| atom.raw.as_str()).collect();
+            return Err(format!("it says \"{}\", with nothing looked up to bear that out", claim.join(" ")));
+        }
+    }
+    Ok(())
+}

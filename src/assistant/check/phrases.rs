@@ -1,0 +1,163 @@
+//! The table: every phrase that a checked answer may use, and what it asserts. Any other word fails the check.
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Meaning {
+    /// Asserts nothing.
+    Neutral,
+    /// Ends a clause.
+    Break,
+    /// A bare "is" or "do": with nothing else in its clause, it answers yes.
+    Verb,
+    Yes,
+    No,
+    Not,
+    /// "none", "nobody": a count of nothing.
+    Zero,
+    /// "the only copy".
+    Only,
+    All,
+    Both,
+    /// "a copy": at least one.
+    AtLeastOne,
+    Other,
+    First,
+    Copy,
+    Copies,
+    People,
+    Of,
+    Held,
+    In,
+    Out,
+    Due,
+    Overdue,
+    Waiting,
+    Reference,
+    Open,
+    Close,
+    Closed,
+    Until,
+    Except,
+    Today,
+    Tomorrow,
+    /// "at the moment": it makes "we don't have it" a claim about the shelf.
+    Now,
+    Will,
+    Hedge,
+    By,
+    Weekdays,
+    Weekend,
+}
+
+use Meaning::*;
+
+/// Phrases are folded, and separated by `|`. The longest that fits is taken.
+pub const PHRASES: &[(&[Meaning], &str)] = &[
+    (&[Break], "and|but|though|although|however|so|as|because|since|while|with|which|whereas"),
+    (&[Verb], "is|are|its|theyre|do|does|can|be|being|were|thats|been|remains|remain"),
+    (
+        &[Neutral],
+        "a|an|the|it|they|them|we|our|you|your|i|this|that|these|those|there is|there are|theres|on|at|in|for|under|from|book|\
+        books|title|novel|library|librarys|total|in total|altogether|in all|just|still|already|also|please|note|sorry|im sorry|i am sorry|\
+        unfortunately|sadly|im afraid|i am afraid|apologies|apologise|apologize|for the inconvenience|hello|hi|hi there|hello there|hey|\
+        good morning|good afternoon|thanks|thank you|for asking|for your question|for your patience|enjoy|happy reading|enjoy your read|\
+        enjoy reading|i hope|hope that helps|hope this helps|hope you enjoy|hope to see you|see you|see you then|see you soon|then|\
+        great choice|good choice|lovely choice|what a lovely choice|excellent choice|the good news is|according to|based on|records|\
+        the facts|facts|provided|information|i checked|ive checked|i have checked|it looks like|looks like|it appears|it seems|shows|\
+        show|status|section|shelf mark|shelfmark|call number|marked|look|look for|written|wrote|author|i think you mean|you mean|\
+        if you like|if youd like|if you want|if you prefer|if youre interested|if youd like an alternative|if that helps|if that suits|\
+        instead|in the meantime|meanwhile|a different book|is a different book|itself|actually|indeed|really|well|oh|any|date|\
+        is there anything else|is there anything|anything else|i can help|can i help|can help|help you|help with|help you with|\
+        i can help you with|i can help with|i can do for you|find something else|let me know|let us know|feel free|feel free to ask|\
+        if you need|if you have|other questions|more questions|further questions|any questions|anything|further|anything further|\
+        would you like|would you like me|do you want|to place a hold|to reserve|to put a hold|to join the queue|to join the waiting list|\
+        you can place a hold|you could place a hold|you may place a hold|you can reserve|you could reserve|you can join the queue|\
+        you can ask|ask|at the desk|check back|check again|try again|later|provided its returned on time|if its returned on time|\
+        if it comes back on time|on time|other readers|another reader|another member|other members|someone else|someone|a member|\
+        a reader|a borrower|borrower|the loan|hours|opening hours|usual|usually|normally|bad timing|how can i help|to say|come in|pop in|\
+        come by|drop by|welcome|youre welcome|youre welcome to|more|to|me|us|home|here is|here are|heres|what i found|i found|details",
+    ),
+    (&[Yes], "yes|yep|yeah|sure|certainly|absolutely|of course|good news|great news|youre in luck|you are in luck"),
+    (
+        &[No],
+        "nope|not today|not yet|not right now|not at the moment|not at present|not just yet|afraid not|im afraid not|\
+        unfortunately not|sadly not|not just now",
+    ),
+    (&[Not], "not|never|no longer|without"),
+    (&[Verb, Not], "isnt|arent|cant|cannot|dont|doesnt|unable"),
+    (&[Will, Not], "wont"),
+    (&[Zero], "no|none|neither"),
+    (&[Zero, People], "nobody|no one|noone|nobody else|no one else"),
+    (&[Only], "only|sole|single|a single|just the"),
+    (&[All], "all|every|each"),
+    (&[Both], "both"),
+    (&[AtLeastOne, Copy], "a copy"),
+    (&[Other], "the other|the other one|another|the second|other"),
+    (&[First], "first|next|earliest|soonest|the first one|the next one|at the earliest"),
+    (&[Copy], "copy"),
+    (&[Copies], "copies"),
+    (&[People], "people|person|members|member|readers|reader|patrons|others|other people|borrowers"),
+    (&[Of], "of|out of"),
+    (
+        &[Held],
+        "have|has|got|ive got|weve got|hold|holds it|own|owns|stock|carry|held|in the catalogue|in our catalogue|in the catalog|\
+        in our catalog|in our collection|in the collection|part of our collection|in the librarys collection|a book called|called|\
+        in the library catalogue|in the librarys catalogue",
+    ),
+    (&[Not, Held], "havent|hasnt|couldnt find|could not find|cant find|cannot find|didnt find|lack"),
+    (
+        &[In],
+        "available|availability|on the shelf|on shelf|on the shelves|on our shelves|on our shelf|in stock|free|left|here|there|\
+        borrow|borrowed today|be borrowed|to borrow|for borrowing|for loan|for checkout|to check out|check it out|ready|take it|take it home|\
+        pick it up|pick up|to pick up|find it|find them|find|youll find|you will find|can be found|shelved|located|is in|are in|its in|sitting|\
+        have it in|no need to wait|straight away|right away",
+    ),
+    (&[Not, In], "unavailable"),
+    (
+        &[Out],
+        "out|on loan|out on loan|checked out|borrowed|lent|lent out|loaned|loaned out|taken out|with other readers|with readers|\
+        with another reader|with other members|with another member|with borrowers",
+    ),
+    (
+        &[Due],
+        "due|due back|due in|due back in|back|back in|return|returned|returns|due date|return date|due for return|to return|\
+        expected back|expected|scheduled|come back|comes back|coming back|when it will be back|when itll be back|when it will be returned|\
+        when a copy will be back|when it will return|when it will come back|when it will be available|when it will be available again|\
+        a date|say|know|give|give you|tell you|provide|offer|promise|confirmed|known|given|estimate|predict|set",
+    ),
+    (&[Not, Due], "unknown|uncertain|no date"),
+    (&[Overdue], "overdue|late|past due|past its due date"),
+    (
+        &[Waiting],
+        "waiting|queue|in the queue|in line|waiting list|waitlist|holds|reservations|ahead of you|queuing|queued",
+    ),
+    (&[Reference], "reference|for reference|read it here|read here|read it in the library|read in the library"),
+    (&[Open], "open|opens|opening|reopen|reopens|open again"),
+    (&[Close], "close|closes|closing|shut at"),
+    (&[Closed], "closed|shut"),
+    (&[Until], "until|till|til|through"),
+    (&[Except], "except|except for|apart from"),
+    (&[Today], "today|todays|tonight|this evening"),
+    (&[Tomorrow], "tomorrow|tomorrows"),
+    (&[Now], "now|right now|just now|currently|at the moment|at present|presently|at this time|yet"),
+    (&[Will], "will|itll|youll|again"),
+    (&[Hedge], "should|may|might|likely|probably"),
+    (&[By], "by"),
+    (&[Weekdays], "weekdays|weekday"),
+    (&[Weekend], "weekend|weekends"),
+];
+
+/// With no facts to check against, an answer may use none of these.
+pub const CLAIMS: &str = "available|unavailable|in stock|on loan|checked out|is out|are out|its out|is in|its in|are in|shelf|shelves|aisle|section|\
+    floor|due|overdue|copy|copies|we have|weve got|we do have|we dont have|we do not have|we havent|we own|we hold|we stock|we carry|we offer|\
+    library has|our collection|can borrow|could borrow|may borrow|pick it up|collect it|reserved|renewed|cancelled|canceled|placed|extended|\
+    returned|lent|added you|set aside|put aside|on hold|waiting|queue|waived|booked|ordered|registered|signed you|open|opens|close|closes|closed|\
+    fines|a fine|your fine|fee|fees|owe|cost|costs|charge|is free|are free|dollars|pounds|euros|cents|pence|be back|your account|your card|your loan|\
+    your loans|all set|all yours|sorted|taken care of|i have put|ive put|days|weeks";
+
+/// A sentence that begins so only offers help, and may speak of availability without asserting any.
+pub const OFFERS: &str = "i can help|i can check|i can look|i can search|i can tell you|i can find|i can assist|im here to|i am here to|\
+    how can i|how may i|what can i|let me know|just let me know|feel free|ask me|just ask|you can ask|is there|are you looking|\
+    would you like|do you need|do you want|which book|what book|tell me";
+/// Not even an offer may use these.
+pub const DEEDS: &str =
+    "reserved|renewed|cancelled|canceled|placed|waived|booked|ordered|we have|owe|that we|that it|that its|that the";

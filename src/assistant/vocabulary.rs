@@ -1,0 +1,84 @@
+//! The words and phrases that members' questions are made of, folded. Phrases are separated by `|`.
+
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
+use crate::values::text;
+
+/// A word that is not here is probably part of a title or a name.
+const COMMON: &str = "a about actually after afternoon again ago all already also although am an and another any anybody \
+    anymore anyone anything anywhere apologies appreciate approx are arent around as asap ask asked asking assignment at atm \
+    audio audiobook avail availability available availble avaliable away b4 back be because been before being book books \
+    borrow borrowable borrowed borrowing both bother branch bring but by call called came can cannot cant carry catalog \
+    catalogue chance check checked checking checkout cheers class club collect collection come comes coming confirm copies \
+    copy could course current currently dad date daughter day days dear did didnt do does doesnt dont drop due dying earliest \
+    either else enquire eta even evening ever exam excuse expect expected fancy find finish finished first for free friend \
+    from get gets getting give go going gone gonna good got gotta grab grandson granddaughter grateful great group had hand \
+    hands happen has hasnt have havent having he hello help her here hey hi him his hiya hold home homework hope hopefully \
+    hoping how however husband i id idea if ill im in inquire instead interested into is isnt it its ive just keen kid kids \
+    kindly know last later lend lent let librarian library like likely ll loan loaned lol long look looked looking love lunch \
+    madam many may maybe me might mind mine minute mom moment morning much mum must my name named need needed needs next no \
+    nope not novel now obliged of off oh ok okay omg on one ones only or other otherwise our out over pick please pls plz pop \
+    possible possibly present presently project put query question queue quick r rather read reading ready really \
+    recommended regards rent request reserve return returned returning returns right rn roughly said say says school see seems \
+    she shelf shelved shelves should sir so some somebody someone something son soon soonest sorry spare status still stock \
+    such sure swing ta take taken taking teacher tell than thank thanks that thats the their them then there theres these \
+    they think this those though thx til till time title titled to today told tomorrow tonight too trouble try trying ty u um \
+    unavailable until up ur us very visit wait waiting wanna want wanted wants was way we week weekend well wen were what \
+    whats when whens where wheres whether which while who wife will wish with wonder wondered wondering wont would ya yeah \
+    yes yet yo you youd youll your youre yours youve";
+
+const ALWAYS_CAPITAL: &str = "monday tuesday wednesday thursday friday saturday sunday eta asap dvd cd isbn ok omg";
+
+/// Words that titles have in lower case.
+pub const SMALL: &str = "a an the of and or in on at to for from with by is as into de la le du von van";
+
+/// After these comes a book.
+pub const STRONG_LEADS: &str = "borrow|borrowing|you have|u have|ya have|guys have|library have|library has|library got|we have|\
+    you got|u got|ya got|guys got|youve got|got any|take out|taking out|check out|checkout|get out|copy of|copies of|\
+    availability of|availability for|availability on|status of|status on|status for|due date for|due date on|due date of|\
+    return date for|i get|to get|we get|i have|get hold of|get ahold of|hands on|looking for|look for|search for|searching for|\
+    lend me|loan me|lend out|lend|to loan|i loan|to read|pick up|picking up|collect|grab|you stock|you carry|you hold|you own|\
+    called|titled|entitled|the book|the novel|the title|i find|to find|i want|i need|id like|would like|id love|im after|am after|\
+    needs|wants|take home|i take|to take|rent|reserve|renew|hold on|queue for|wait for|waiting for|waiting list for|look up|isbn";
+
+/// After these comes a book, or anything else.
+pub const WEAK_LEADS: &str = "is|are|was|has|have|got|will|does|did|would|whens|wheres|about|if|whether|and|also|or|need|want|\
+    get|getting|read|reading|for|of|on|check|find|expect|any|when|book|title|re|like|recommended|after|until|till|before|fancy|\
+    that|thing|question|availability|request|cancel|return|to|assigned|doing|picked|chose|chosen|take|having|requested|see";
+
+/// These follow a book that someone wants to borrow.
+pub const STRONG_TAILS: &str = "available|availble|avaliable|avail|availability|in stock|on the shelf|on the shelves|on shelf|\
+    on your shelf|on your shelves|on loan|checked out|due|be back|be available|be in|be free|be returned|be borrowed|come back|\
+    coming back|comes back|is in|is available|is on the shelf|is free|is back|is due|is out|is checked out|is currently|\
+    been returned|to borrow|free to borrow|still out|still on loan|in today|in right now|in at the moment|in yet|in rn|\
+    in large print|on audio|as an audiobook|on dvd|on cd|shelved|do you have|have you got|in the library|at the library|in or|\
+    in the catalogue|in the catalog|back yet|back in|borrowable|currently";
+
+/// These follow a book only at the end of a clause.
+pub const FINAL_TAILS: &str = "in|out|back|free|there|here|kept|located";
+
+/// After these, anything may follow without being part of the title.
+pub const ASIDES: &str = "for my|for our|for school|for class|for book|for a|for the weekend|for an|because|since|so i|so that|\
+    as i|as my|if not|if its|if it|or is|or when|or has|or do|or will|and if|and when|but i|when i|to read|this|today|please|\
+    pls|plz|right now|at the moment|before my|before i|on my|while i|from you|from the library|but";
+
+pub const IDLE_ENDINGS: &str = "please|pls|plz|today|now|right now|at the moment|available|in stock|in|do you have|have you got|\
+    you have|are there|is there|thanks|at all|here|in the library|books|book|novels|on the shelf|that i can borrow|to borrow|\
+    for me|i can borrow|series|like|tomorrow";
+
+/// Anywhere in a question, these say that it is about borrowing a book.
+pub const BORROWING: &str = "borrow|borrowed|borrowing|available|availble|avaliable|avail|availability|in stock|shelf|shelves|\
+    shelved|on loan|checked out|check out|take out|due|back|copy|copies|lend|loan|returned|is it in|its in|is it out|in or out|\
+    if not when|you have it|u have it|got it|get it|otherwise when|eta|is it there|is it free|the wait|take it";
+
+pub fn is_common(word: &str) -> bool {
+    static WORDS: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| text::words(COMMON).chain(text::words(ALWAYS_CAPITAL)).collect());
+    WORDS.contains(word)
+}
+
+pub fn is_always_capital(word: &str) -> bool {
+    text::listed(ALWAYS_CAPITAL, word)
+}

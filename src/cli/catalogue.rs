@@ -1,0 +1,263 @@
+//! `search`, `availability`, `title` and `copy`.
+
+use std::io::IsTerminal;
+
+use super::output::{cell, fields, table};
+use super::{Status, lending::put_aside, session::Session};
+use crate::assistant::wording;
+use crate::catalogue::CopyStatus;
+use crate::error::{Result, refuse};
+use crate::operations::availability::{self, AskAvailability, Holding};
+use crate::operations::copies::{self, CopyFields, CopyRecord};
+use crate::operations::find::{self, Find, Found};
+use crate::operations::lookup;
+use crate::operations::titles::{self, Edition, TitleFields, WorkView};
+use crate::values::Barcode;
+
+#[derive(clap::Subcommand)]
+pub enum TitleCommand {
+    /// Add a title. With an ISBN and no title, look it up in Open Library first
+    #[command(group = clap::ArgGroup::new("named").args(["title", "isbns"]).required(true).multiple(true))]
+    Add {
+        #[command(flatten)]
+        fields: TitleFields,
+        /// Save what is looked up without asking
+        #[arg(long)]
+        yes: bool,
+        /// Where to look it up
+        #[arg(long, env = "BOOKDESK_OPENLIBRARY_URL", default_value = lookup::OPEN_LIBRARY, value_name = "URL")]
+        open_library_url: String,
+    },
+    /// Correct a title. An empty value clears a field
+    Edit {
+        /// An ISBN, a barcode, an id or a title
+        book: String,
+        #[command(flatten)]
+        fields: TitleFields,
+    },
+    /// Show a work's editions and copies
+    Show(Named),
+    /// Remove an edition and its copies
+    Remove(Named),
+    /// Make the editions of OTHER editions of BOOK, with one queue
+    Join {
+        /// The work to keep
+        book: String,
+        /// The work to join to it
+        other: String,
+    },
+    /// Make one edition a work of its own
+    Split(Named),
+}
+
+#[derive(clap::Args)]
+pub struct Named {
+    /// An ISBN, a barcode, an id or a title
+    book: String,
+}
+
+#[derive(clap::Args)]
+pub struct OneCopy {
+    /// A barcode; or an ISBN, id or title, if it doesn't matter which copy
+    copy: String,
+}
+
+#[derive(clap::Subcommand)]
+pub enum CopyCommand {
+    /// Add a copy of a title
+    Add {
+        #[command(flatten)]
+        named: Named,
+        #[command(flatten)]
+        fields: CopyFields,
+    },
+    /// Correct a copy, or replace its label. An empty value clears a field
+    Edit {
+        #[command(flatten)]
+        one: OneCopy,
+        #[command(flatten)]
+        fields: CopyFields,
+    },
+    /// Give an unknown label to an unlabelled copy of BOOK, or to a new copy or title
+    Label {
+        /// The number on the label
+        barcode: Barcode,
+        #[command(flatten)]
+        named: Named,
+    },
+    /// Show a copy, and who has it
+    Show(OneCopy),
+    /// Take a copy out of the collection
+    Withdraw(OneCopy),
+    /// Record that a copy is not on its shelf
+    Missing(OneCopy),
+    /// Take a copy off the shelves for repair
+    Damaged(OneCopy),
+    /// Put a lost, missing, damaged or withdrawn copy back in stock
+    #[command(visible_alias = "repaired")]
+    Found(OneCopy),
+}
+
+pub async fn search(session: &Session, words: Vec<String>, request: Find) -> Result<Status> {
+    let (words, offset) = (words.join(" "), request.offset);
+    let found = find::find(&session.library, Find { words: words.clone(), ..request }).await?;
+    session.out.show(&found, |found: &Found| {
+        let row = |work: &Holding| {
+            let marks = [
+                work.medium.mark().map(str::to_owned),
+                work.series.as_ref().map(|series| format!("{series} {}", cell(&work.series_number))),
+            ];
+            let title = marks
+                .into_iter()
+                .flatten()
+                .fold(work.title.clone(), |title, mark| format!("{title} ({})", mark.trim()));
+            let state = if work.available > 0 {
+                format!("{} of {} on the shelf", work.available, work.copies)
+            } else {
+                wording::state(work)
+            };
+            [work.id.to_string(), title, cell(&work.authors.first()), cell(&work.year), state]
+        };
+        let lead = match &found.corrected {
+            _ if found.close && !found.results.is_empty() => {
+                format!("Nothing has all of \"{words}\". These come close:\n")
+            }
+            Some(corrected) if !found.results.is_empty() => format!("Showing results for \"{corrected}\":\n"),
+            _ => String::new(),
+        };
+        let more = if found.more {
+            format!("\nThere are more: add --offset {}.", offset + found.results.len())
+        } else {
+            String::new()
+        };
+        format!(
+            "{lead}{}{more}",
+            table(&["Id", "Title", "Author", "Year", "Today"], found.results.iter().map(row), "Nothing was found.")
+        )
+    })
+}
+
+pub async fn availability(session: &Session, request: AskAvailability) -> Result<Status> {
+    session
+        .out
+        .show(&availability::availability(&session.library, &session.staff, request).await?, wording::availability)
+}
+
+pub async fn title(session: &Session, command: TitleCommand) -> Result<Status> {
+    let staff = &session.staff;
+    let (verb, work) = match command {
+        TitleCommand::Show(Named { book }) => {
+            return session.out.show(&titles::show(&session.library, &book).await?, work_text);
+        }
+        TitleCommand::Add { mut fields, yes, open_library_url } => {
+            if fields.title.is_none() {
+                fields = lookup::complete(staff, &open_library_url, fields).await?;
+                session.out.warn(&format!("Open Library has:\n{}", looked_up(&fields)));
+                if !yes && std::io::stdin().is_terminal() && !session.out.confirm("Save it?") {
+                    refuse!(conflict, "not_confirmed", "Nothing was saved.");
+                }
+            }
+            ("Added", titles::add(session.writing(), staff, fields).await?)
+        }
+        TitleCommand::Edit { book, fields } => ("Saved", titles::edit(session.writing(), staff, &book, fields).await?),
+        TitleCommand::Remove(Named { book }) => ("Removed", titles::remove(session.writing(), staff, &book).await?),
+        TitleCommand::Join { book, other } => {
+            ("Joined them as", titles::join(session.writing(), staff, &book, &other).await?)
+        }
+        TitleCommand::Split(Named { book }) => ("Split off", titles::split(session.writing(), staff, &book).await?),
+    };
+    session.out.warn_all(&work.warnings);
+    session.out.show(&work, |work| {
+        let next = if verb == "Added" {
+            format!(" Add a copy with `bookdesk copy add {}`.", work.title_id)
+        } else {
+            String::new()
+        };
+        format!("{verb} {} ({}).{next}", work.holding.label, work.holding.id)
+    })
+}
+
+fn looked_up(found: &TitleFields) -> String {
+    fields([
+        ("Title", found.title.clone()),
+        ("Authors", Some(found.authors.join("; "))),
+        ("Year", found.year.clone()),
+        ("Publisher", found.publisher.clone()),
+    ])
+}
+
+fn work_text(work: &WorkView) -> String {
+    let edition = |edition: &Edition| {
+        let details = &edition.details;
+        let described = fields([
+            ("Edition", Some(format!("{} ({})", edition.title, edition.title_id))),
+            ("Authors", Some(edition.authors.join("; "))),
+            ("ISBN", Some(edition.isbns.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "))),
+            (
+                "Published",
+                Some(
+                    format!("{} {} {}", cell(&details.publisher), cell(&edition.year), cell(&details.edition))
+                        .trim()
+                        .to_owned(),
+                ),
+            ),
+            ("Series", details.series.as_ref().map(|series| format!("{series} {}", cell(&details.series_number)))),
+            ("Language", details.language.clone()),
+            ("Audience", details.audience.clone()),
+            ("Subjects", Some(details.subjects.join("; "))),
+            ("Also called", Some(details.variant_titles.join("; "))),
+        ]);
+        let copies = edition.copies.iter().map(|copy| {
+            let barcode = format!("{}{}", copy.barcode, if copy.labelled { "" } else { " (no label)" });
+            [barcode, cell(&copy.shelf), cell(&copy.shelf_mark), copy.whereabouts.clone()]
+        });
+        format!("\n\n{described}{}", table(&["Barcode", "Shelf", "Mark", "Today"], copies, "No copies."))
+    };
+    format!(
+        "{}  {}{}",
+        work.holding.id,
+        wording::brief(&work.holding),
+        work.editions.iter().map(edition).collect::<String>()
+    )
+}
+
+pub async fn copy(session: &Session, command: CopyCommand) -> Result<Status> {
+    let staff = &session.staff;
+    let mark =
+        async |one: OneCopy, status| copies::take_out_of_stock(session.writing(), staff, &one.copy, status).await;
+    let record = match command {
+        CopyCommand::Show(one) => copies::show(&session.library, staff, &one.copy).await?,
+        CopyCommand::Add { named, fields } => copies::add(session.writing(), staff, &named.book, fields).await?,
+        CopyCommand::Edit { one, fields } => copies::edit(session.writing(), staff, &one.copy, fields).await?,
+        CopyCommand::Label { barcode, named } => {
+            copies::adopt_label(session.writing(), staff, barcode, &named.book).await?
+        }
+        CopyCommand::Withdraw(one) => mark(one, CopyStatus::Withdrawn).await?,
+        CopyCommand::Missing(one) => mark(one, CopyStatus::Missing).await?,
+        CopyCommand::Damaged(one) => mark(one, CopyStatus::Damaged).await?,
+        CopyCommand::Found(one) => copies::put_back_in_stock(session.writing(), staff, &one.copy).await?,
+    };
+    session.out.show(&record, copy_text)
+}
+
+fn copy_text(record: &CopyRecord) -> String {
+    let copy = &record.copy;
+    let described = fields([
+        (
+            "Borrower",
+            record.loan.as_ref().and_then(|loan| Some(format!("{} ({})", loan.name.as_ref()?, loan.card.as_ref()?))),
+        ),
+        ("Shelf", Some(format!("{} {}", cell(&copy.shelf), cell(&copy.shelf_mark)).trim().to_owned())),
+        ("Item type", copy.item_type.clone()),
+        ("Price", record.price.map(|price| price.to_string())),
+        ("Note", record.note.clone()),
+    ]);
+    let label = if copy.labelled { "" } else { ", no label" };
+    format!(
+        "\"{}\" ({}{label}): {}.\n{described}{}",
+        record.title,
+        copy.barcode,
+        copy.whereabouts,
+        record.hold.as_ref().map(put_aside).unwrap_or_default()
+    )
+}

@@ -1,0 +1,218 @@
+//! The commands that make or read files: `init`, `import`, `export`, `backup` and `stocktake`.
+
+use std::{
+    fs::File,
+    io::BufWriter,
+    path::{Path, PathBuf},
+    time::Duration,
+    time::Instant,
+};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::output::{Output, cell, table};
+use super::{Status, commands::Globals, session::Session};
+use crate::error::{Result, refuse};
+use crate::formats::{Encoding, Source};
+use crate::operations::export::{self, ExportFormat};
+use crate::operations::import::{self, Import, Kind, Remark, Report};
+use crate::operations::stocktake::{self, Finding, Stocktake};
+use crate::operations::{backup, init};
+use crate::values::text;
+
+const REMARKS_SHOWN: usize = 10;
+/// A shorter import is over before a bar could be read.
+const BAR_DELAY: Duration = Duration::from_millis(400);
+
+#[derive(clap::Args)]
+pub struct ImportArguments {
+    /// A file; - for standard input; or the word undo, to take back the last import
+    file: PathBuf,
+    /// Report what would happen, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    request: Import,
+}
+
+#[derive(clap::Args)]
+pub struct ExportArguments {
+    /// titles, members, loans or holds
+    #[arg(long, default_value = "titles")]
+    kind: Kind,
+    /// csv, xlsx, json, marc or marcxml [default: by the file's ending, or csv]
+    #[arg(long)]
+    format: Option<ExportFormat>,
+    /// The file to write [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct StocktakeArguments {
+    /// A barcode on each line, perhaps followed by the shelf it was on; - for standard input
+    file: PathBuf,
+    /// The shelf that was scanned [default: the whole library]
+    #[arg(long)]
+    shelf: Option<String>,
+    /// For text that is not Unicode, such as windows-1252
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
+}
+
+pub async fn init(globals: &Globals, out: Output, request: init::Init) -> Result<Status> {
+    if globals.demo {
+        refuse!(invalid, "demo_init", "The demo library needs no init; `bookdesk init --sample` makes one that lasts.");
+    }
+    out.show(&init::init(&globals.path()?, request).await?, |made| {
+        let next = if made.sample { "" } else { "\nNext, load its books with `bookdesk import FILE`." };
+        format!("Made {} at {}, in the time zone {}.{next}", made.name, made.file.display(), made.timezone)
+    })
+}
+
+pub async fn import(session: &Session, arguments: ImportArguments) -> Result<Status> {
+    let library = if arguments.dry_run { session.library.dry_run() } else { session.writing().clone() };
+    if arguments.file == Path::new("undo") {
+        return session.out.show(&import::undo::undo(&library, &session.staff).await?, |undone| {
+            let counts = [
+                (undone.titles_removed, "title", "titles"),
+                (undone.copies_removed, "copy", "copies"),
+                (undone.members_removed, "member", "members"),
+                (undone.loans_removed, "loan", "loans"),
+                (undone.holds_removed, "hold", "holds"),
+            ];
+            let removed: String = counts
+                .into_iter()
+                .filter(|(count, ..)| *count > 0)
+                .map(|(count, one, many)| format!(" {} removed.", text::count(count, one, many)))
+                .collect();
+            format!(
+                "{} the import of {}.{removed}",
+                if arguments.dry_run { "Would take back" } else { "Took back" },
+                undone.file
+            )
+        });
+    }
+    let source = Source::open(&arguments.file, arguments.request.encoding)?;
+    let (bar, began) = (
+        ProgressBar::new(1000).with_style(ProgressStyle::with_template("Loading {wide_bar} {percent}%")?),
+        Instant::now(),
+    );
+    let progress = |done: f64| {
+        if began.elapsed() > BAR_DELAY {
+            bar.set_position((done * 1000.0) as u64);
+        }
+    };
+    let report = import::import(&library, &session.staff, source, arguments.request, &progress).await;
+    bar.finish_and_clear();
+    let report = report?;
+    session.out.show(&report, summary)?;
+    Ok(if report.rejected_count > 0 { Status::Refused } else { Status::Done })
+}
+
+fn summary(report: &Report) -> String {
+    let name = |column: &import::Column| {
+        if column.name.is_empty() { format!("column {}", column.position) } else { column.name.clone() }
+    };
+    let used: Vec<String> =
+        report.columns.iter().filter_map(|column| Some(format!("{} as {}", name(column), column.field?))).collect();
+    let unused: Vec<String> = report.columns.iter().filter(|column| column.field.is_none()).map(name).collect();
+    let mut changes = report.counts.in_words();
+    if changes.is_empty() {
+        changes.push(if report.unchanged == 0 { "Nothing was loaded" } else { "Nothing changed" }.to_owned());
+    }
+    changes.extend(
+        (report.unchanged > 0)
+            .then(|| format!("{} already in the library", text::count(report.unchanged, "row", "rows"))),
+    );
+    changes.extend(
+        (report.rejected_count > 0).then(|| format!("{} rejected", text::count(report.rejected_count, "row", "rows"))),
+    );
+    let mut lines = vec![format!(
+        "Read {} of {} from {}.",
+        text::count(report.rows, "row", "rows"),
+        cell(&report.kind),
+        report.file
+    )];
+    lines.extend((!used.is_empty()).then(|| format!("Columns: {}.", used.join(", "))));
+    lines.extend((!unused.is_empty()).then(|| format!("Not used: {}.", unused.join(", "))));
+    lines.extend(remarks("Warning", &report.warnings, report.warning_count));
+    lines.extend(remarks("Rejected", &report.rejected, report.rejected_count));
+    lines.extend(report.notes.iter().cloned());
+    lines.push(format!(
+        "{}.{}",
+        changes.join(", "),
+        if report.dry_run { " This was a dry run, so nothing was saved." } else { "" }
+    ));
+    lines.join("\n")
+}
+
+fn remarks(kind: &str, remarks: &[Remark], count: usize) -> Vec<String> {
+    let shown =
+        remarks.iter().take(REMARKS_SHOWN).map(|remark| format!("{kind}, row {}: {}.", remark.row, remark.reason));
+    shown
+        .chain((count > REMARKS_SHOWN).then(|| format!("… and {} more; --json lists them.", count - REMARKS_SHOWN)))
+        .collect()
+}
+
+pub async fn export(session: &Session, ExportArguments { kind, format, output }: ExportArguments) -> Result<Status> {
+    let ending = output.as_ref().and_then(|path| path.extension()?.to_str()).map(str::to_lowercase);
+    let by_ending = ending.and_then(|ending| ending.replace("mrc", "marc").replace("xml", "marcxml").parse().ok());
+    let format = format.or(by_ending).unwrap_or(if session.out.json { ExportFormat::Json } else { ExportFormat::Csv });
+    let Some(path) = output.filter(|path| path != Path::new("-")) else {
+        if format == ExportFormat::Xlsx && std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+            refuse!(invalid, "no_output", "A workbook can't be shown here; name a file with --output.");
+        }
+        export::export(&session.library, &session.staff, kind, format, BufWriter::new(std::io::stdout())).await?;
+        return Ok(Status::Done);
+    };
+    let draft = export::draft_for(&path)?;
+    let exported =
+        export::export(&session.library, &session.staff, kind, format, BufWriter::new(File::create(&draft)?)).await?;
+    draft.persist(&path)?;
+    session.out.show(&exported, |exported| {
+        format!(
+            "Wrote {} to {}.",
+            text::count(exported.records, kind.word().trim_end_matches('s'), kind.word()),
+            path.display()
+        )
+    })
+}
+
+pub async fn backup(session: &Session, file: &Path) -> Result<Status> {
+    let backup = backup::backup(&session.library, &session.staff, file).await?;
+    session
+        .out
+        .show(&backup, |backup| format!("Copied the library to {}, and checked the copy.", backup.file.display()))
+}
+
+pub async fn stocktake(session: &Session, arguments: StocktakeArguments) -> Result<Status> {
+    let scans = Source::open(&arguments.file, arguments.encoding)?;
+    let render = |found: &Stocktake| {
+        let row = |f: &Finding| {
+            [f.barcode.to_string(), f.title.clone(), cell(&f.shelf), cell(&f.shelf_mark), f.detail.clone()]
+        };
+        let section = |(name, findings): (&str, &Vec<Finding>)| {
+            format!(
+                "{name}: {}\n{}",
+                findings.len(),
+                table(&["Barcode", "Title", "Shelf", "Mark", "Detail"], findings.iter().map(row), "")
+            )
+        };
+        let mut parts = vec![format!("Scanned {}.", text::count(found.scanned, "barcode", "barcodes"))];
+        parts.extend(
+            [
+                ("Missing", &found.missing),
+                ("Misplaced", &found.misplaced),
+                ("On the shelf but marked out", &found.marked_out),
+            ]
+            .map(section),
+        );
+        parts.extend((!found.unknown.is_empty()).then(|| format!("Unknown barcodes: {}", found.unknown.join(", "))));
+        parts.extend((found.unlabelled > 0).then(|| {
+            format!("{} no label, and could not be checked.", text::count(found.unlabelled, "copy has", "copies have"))
+        }));
+        parts.iter().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n")
+    };
+    session.out.show(&stocktake::stocktake(&session.library, &session.staff, scans, arguments.shelf).await?, render)
+}

@@ -1,0 +1,225 @@
+//! `checkout`, `return`, `renew`, `loan` and `hold`.
+
+use super::output::{cell, table};
+use super::{Status, session::Session};
+use crate::catalogue::CopyStatus;
+use crate::error::Result;
+use crate::lending::HoldState;
+use crate::operations::check_in::{self, CheckIn, Return, Was};
+use crate::operations::check_out::{self, CheckOut};
+use crate::operations::holds::{self, HoldView, ListHolds, PlaceHold, WhichHold};
+use crate::operations::loans::{self, EditLoan, ListLoans, LoanView, Loans, WriteOff};
+use crate::operations::{KeptFor, renew};
+use crate::values::{Day, Money, text};
+
+#[derive(clap::Subcommand)]
+pub enum LoanCommand {
+    /// List open loans, soonest due first
+    List(ListLoans),
+    /// Change a loan's due date, or complete one that was carried over
+    Edit(EditLoan),
+    /// Record that the borrower lost the copy, and charge its price
+    Lost(WriteOff),
+    /// Record that the borrower says the copy came back
+    Claim(WriteOff),
+}
+
+#[derive(clap::Subcommand)]
+pub enum HoldCommand {
+    /// Put a member in the queue for a book
+    Place(PlaceHold),
+    /// Take a member out of the queue
+    Cancel(WhichHold),
+    /// Pass a hold over, keeping its place
+    Suspend {
+        #[command(flatten)]
+        which: WhichHold,
+        /// The day on which it resumes by itself
+        #[arg(long, value_name = "DATE")]
+        until: Option<Day>,
+    },
+    /// End a suspension
+    Resume(WhichHold),
+    /// Move a hold to another place in its queue
+    #[command(visible_alias = "move")]
+    Reorder {
+        #[command(flatten)]
+        which: WhichHold,
+        /// Its new place, from 1
+        #[arg(long, visible_alias = "position", value_name = "N", default_value_t = 1)]
+        to: usize,
+    },
+    /// List active holds
+    List(ListHolds),
+}
+
+pub async fn check_out(session: &Session, request: CheckOut) -> Result<Status> {
+    show_loans(session, "Lent", &check_out::check_out(session.writing(), &session.staff, request).await?)
+}
+
+pub async fn renew(session: &Session, request: renew::Renew) -> Result<Status> {
+    show_loans(session, "Renewed", &renew::renew(session.writing(), &session.staff, request).await?)
+}
+
+pub async fn check_in(session: &Session, request: CheckIn) -> Result<Status> {
+    let returns = check_in::check_in(session.writing(), &session.staff, request).await?;
+    let with_hold = |taken: &Return| {
+        [Some(returned(taken)), taken.hold.as_ref().map(put_aside)].into_iter().flatten().collect::<Vec<_>>().join("\n")
+    };
+    session.out.show(&returns, |returns| returns.returns.iter().map(with_hold).collect::<Vec<_>>().join("\n"))
+}
+
+pub async fn loan(session: &Session, command: LoanCommand) -> Result<Status> {
+    let staff = &session.staff;
+    let written_off = match command {
+        LoanCommand::List(request) => {
+            return session.out.show(&loans::list(&session.library, staff, request).await?, |list| {
+                loan_table(&list.loans, "No loans.")
+            });
+        }
+        LoanCommand::Edit(request) => {
+            return show_loans(session, "Saved", &loans::edit(session.writing(), staff, request).await?);
+        }
+        LoanCommand::Lost(request) => loans::lost(session.writing(), staff, request).await?,
+        LoanCommand::Claim(request) => loans::claimed_returned(session.writing(), staff, request).await?,
+    };
+    session.out.show(&written_off, |receipt| {
+        let charged = if receipt.charged > Money::ZERO {
+            format!(" Charged {}; the member now owes {}.", receipt.charged, receipt.balance)
+        } else {
+            String::new()
+        };
+        let line = |loan: &LoanView| {
+            format!("Marked \"{}\" ({}) {}.{charged}", loan.title, loan.barcode, cell(&loan.outcome).replace('_', " "))
+        };
+        receipt.loans.iter().map(line).collect()
+    })
+}
+
+pub async fn hold(session: &Session, command: HoldCommand) -> Result<Status> {
+    let staff = &session.staff;
+    let hold = match command {
+        HoldCommand::List(request) => {
+            return session.out.show(&holds::list(&session.library, staff, request).await?, |list| {
+                hold_table(&list.holds, "No holds.")
+            });
+        }
+        HoldCommand::Place(request) => holds::place(session.writing(), staff, request).await?,
+        HoldCommand::Cancel(which) => holds::cancel(session.writing(), staff, which).await?,
+        HoldCommand::Suspend { which, until } => holds::suspend(session.writing(), staff, which, until).await?,
+        HoldCommand::Resume(which) => holds::resume(session.writing(), staff, which).await?,
+        HoldCommand::Reorder { which, to } => holds::reorder(session.writing(), staff, which, to).await?,
+    };
+    session.out.show(&hold, |hold| {
+        let next = match (&hold.to_pull, hold.expected, &hold.barcode) {
+            (_, _, Some(copy)) if hold.state == HoldState::Cancelled => {
+                format!(" Take copy {copy} off the hold shelf, and scan it as a return.")
+            }
+            (Some(copy), ..) => format!(" Copy {copy} is on the pull list; scan it as a return to put it aside."),
+            (_, Some(when), _) => format!(
+                " Probably ready around {} (likely between {} and {}).",
+                when.likely.without_weekday(),
+                when.earliest,
+                when.latest
+            ),
+            _ if hold.state == HoldState::Waiting && !hold.suspended => " No date can be expected yet.".to_owned(),
+            _ => String::new(),
+        };
+        format!("The hold of {} ({}) on \"{}\" is {}.{next}", hold.name, hold.card, hold.title, hold_state(hold))
+    })
+}
+
+fn show_loans(session: &Session, verb: &str, receipt: &Loans) -> Result<Status> {
+    session.out.warn_all(&receipt.warnings);
+    session.out.show(receipt, |receipt| loans_text(verb, receipt))
+}
+
+pub fn loans_text(verb: &str, receipt: &Loans) -> String {
+    let done = receipt.loans.iter().map(|loan| {
+        let borrower = loan
+            .name
+            .as_ref()
+            .map(|name| format!(" {} {name}", if verb == "Lent" { "to" } else { "for" }))
+            .unwrap_or_default();
+        let due = loan.due.map_or("no due date".to_owned(), |due| format!("due {}", due.in_words()));
+        format!("{verb} \"{}\" ({}){borrower}, {due}.", loan.title, loan.barcode)
+    });
+    let refused = receipt
+        .not_renewed
+        .iter()
+        .flat_map(|loan| &loan.reasons)
+        .map(|reason| format!("Not renewed: {}", reason.message));
+    done.chain(refused).collect::<Vec<_>>().join("\n")
+}
+
+pub fn returned(taken: &Return) -> String {
+    let name = format!("\"{}\" ({})", taken.title, taken.barcode);
+    let mut text = match taken.was {
+        Was::OnLoan if taken.days_late > 0 => {
+            format!("Returned {name}, {} late.", text::count(taken.days_late, "day", "days"))
+        }
+        Was::OnLoan => format!("Returned {name}."),
+        Was::Missing => format!("Found {name}; it is back in stock."),
+        Was::OnShelf | Was::OnHoldShelf => format!("Scanned {name}."),
+    };
+    text.extend((taken.fine > Money::ZERO).then(|| format!(" The fine is {}.", taken.fine)));
+    match (&taken.hold, taken.status) {
+        (None, CopyStatus::InStock) => text.extend(taken.shelf.as_ref().map(|shelf| format!(" Shelve it at {shelf}."))),
+        (None, status) => text += &format!(" It is marked {}, so don't shelve it.", status.in_words()),
+        (Some(_), _) => {}
+    }
+    text
+}
+
+pub fn put_aside(kept: &KeptFor) -> String {
+    let ways: Vec<String> = [&kept.email, &kept.phone].into_iter().flatten().cloned().collect();
+    let reach = if ways.is_empty() {
+        "They have no email or phone on record.".to_owned()
+    } else {
+        format!("Reach them at {}.", text::list(&ways, "or"))
+    };
+    format!(
+        "HOLD: put it on the hold shelf for {} ({}) until {}. {reach}",
+        kept.name,
+        kept.card,
+        cell(&kept.pickup_by.map(Day::in_words))
+    )
+}
+
+pub fn loan_table(loans: &[LoanView], if_empty: &str) -> String {
+    let row = |loan: &LoanView| {
+        let state =
+            loan.outcome.map(|outcome| outcome.word().replace('_', " ")).or(loan.overdue.then(|| "overdue".to_owned()));
+        [
+            loan.due.map_or("no date".to_owned(), |due| due.to_string()),
+            loan.barcode.to_string(),
+            loan.title.clone(),
+            cell(&loan.card),
+            cell(&loan.name),
+            cell(&state),
+        ]
+    };
+    table(&["Due", "Barcode", "Title", "Card", "Name", ""], loans.iter().map(row), if_empty)
+}
+
+pub fn hold_table(holds: &[HoldView], if_empty: &str) -> String {
+    let row = |hold: &HoldView| {
+        let expected = hold.expected.map(|when| format!("{} ({} to {})", when.likely, when.earliest, when.latest));
+        [hold.title.clone(), hold.card.to_string(), hold.name.clone(), hold_state(hold), cell(&expected)]
+    };
+    table(&["Title", "Card", "Name", "State", "Expected"], holds.iter().map(row), if_empty)
+}
+
+fn hold_state(hold: &HoldView) -> String {
+    match (hold.state, hold.position) {
+        (HoldState::Ready, _) => format!("ready until {}", cell(&hold.pickup_by)),
+        (_, Some(position)) if hold.suspended => {
+            format!(
+                "number {position} in the queue, suspended{}",
+                cell(&hold.resume_on.map(|day| format!(" until {day}")))
+            )
+        }
+        (_, Some(position)) => format!("number {position} in the queue"),
+        (state, None) => state.to_string(),
+    }
+}

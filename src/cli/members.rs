@@ -1,0 +1,140 @@
+//! `member` and `fine`.
+
+use super::lending::{hold_table, loan_table};
+use super::output::{cell, fields, table};
+use super::{Status, session::Session};
+use crate::error::Result;
+use crate::lending::ledger::EntryKind;
+use crate::operations::fines::{self, Line, Post};
+use crate::operations::members::{self, Account, MemberFields, MemberView};
+use crate::values::Money;
+
+#[derive(clap::Subcommand)]
+pub enum MemberCommand {
+    /// Register a member
+    #[command(mut_arg("name", |name| name.required(true)))]
+    Add(MemberFields),
+    /// Correct a member, block them, or replace their card. An empty value clears a field
+    Edit {
+        #[command(flatten)]
+        whose: Whose,
+        #[command(flatten)]
+        fields: MemberFields,
+    },
+    /// Show a member's loans, holds and balance
+    Show(Whose),
+    /// Find members by part of a name, card, email or phone; with no words, list them
+    Find {
+        /// What to look for
+        words: Vec<String>,
+    },
+    /// Remove every trace of a member. This can't be undone
+    Erase(Whose),
+}
+
+#[derive(clap::Args)]
+pub struct Whose {
+    /// A card number, or a name that only one member has
+    card: String,
+}
+
+#[derive(clap::Subcommand)]
+pub enum FineCommand {
+    /// Show a member's ledger
+    #[command(visible_alias = "show")]
+    List(Whose),
+    /// Take a payment
+    Pay(Post),
+    /// Forgive a debt
+    Waive(Post),
+    /// Charge for something else, such as damage
+    Charge(Post),
+    /// Pay back what a member is owed
+    Refund(Post),
+}
+
+pub async fn member(session: &Session, command: MemberCommand) -> Result<Status> {
+    let (staff, out) = (&session.staff, session.out);
+    match command {
+        MemberCommand::Add(fields) => out.show(&members::add(session.writing(), staff, fields).await?, |member| {
+            format!("Registered {}, with the card {}.", member.name, member.card)
+        }),
+        MemberCommand::Edit { whose, fields } => {
+            out.show(&members::edit(session.writing(), staff, &whose.card, fields).await?, member_text)
+        }
+        MemberCommand::Show(whose) => {
+            out.show(&members::show(&session.library, staff, Some(&whose.card)).await?, account_text)
+        }
+        MemberCommand::Find { words } => {
+            out.show(&members::find(&session.library, staff, &words.join(" ")).await?, |found| {
+                let row = |m: &MemberView| {
+                    [m.card.to_string(), m.name.clone(), cell(&m.category), cell(&m.email), cell(&m.phone)]
+                };
+                let more = if found.more { "\nThere are more; give more of the name." } else { "" };
+                table(
+                    &["Card", "Name", "Category", "Email", "Phone"],
+                    found.members.iter().map(row),
+                    "No member was found.",
+                ) + more
+            })
+        }
+        MemberCommand::Erase(whose) => out.show(&members::erase(session.writing(), staff, &whose.card).await?, |_| {
+            "Erased the member. Backups and exports made earlier still have them.".to_owned()
+        }),
+    }
+}
+
+fn member_text(member: &MemberView) -> String {
+    let details = fields([
+        ("Category", member.category.clone()),
+        ("Email", member.email.clone()),
+        ("Phone", member.phone.clone()),
+        ("Address", member.address.clone()),
+        ("Expires", member.expires.map(|day| day.to_string())),
+        ("Blocked", member.blocked.clone()),
+        ("History", member.keeps_history.then(|| "kept, at the member's wish".to_owned())),
+    ]);
+    format!("{} ({})\n{details}", member.name, member.card)
+}
+
+fn account_text(account: &Account) -> String {
+    let details = fields([
+        ("Guardian", account.guardian.clone()),
+        ("Notes", account.notes.clone()),
+        ("Balance", Some(account.balance.to_string())),
+        (
+            "Fines building up",
+            Some(account.accruing).filter(|&amount| amount > Money::ZERO).map(|amount| amount.to_string()),
+        ),
+        ("Can't borrow", Some(account.problems.join(" "))),
+    ]);
+    let returned = account.history.iter().filter(|_| account.member.keeps_history);
+    let loans: Vec<_> = account.loans.iter().chain(&account.unresolved).chain(returned).cloned().collect();
+    format!(
+        "{}{details}\n{}\n\n{}",
+        member_text(&account.member),
+        loan_table(&loans, "No loans."),
+        hold_table(&account.holds, "No holds.")
+    )
+}
+
+pub async fn fine(session: &Session, command: FineCommand) -> Result<Status> {
+    let post = async |kind, request| fines::post(session.writing(), &session.staff, kind, request).await;
+    let statement = match command {
+        FineCommand::List(whose) => fines::statement(&session.library, &session.staff, &whose.card).await?,
+        FineCommand::Pay(request) => post(EntryKind::Payment, request).await?,
+        FineCommand::Waive(request) => post(EntryKind::Waiver, request).await?,
+        FineCommand::Charge(request) => post(EntryKind::Charge, request).await?,
+        FineCommand::Refund(request) => post(EntryKind::Refund, request).await?,
+    };
+    session.out.show(&statement, |statement| {
+        let row = |line: &Line| {
+            [line.day.to_string(), line.kind.to_string(), line.amount.to_string(), cell(&line.title), cell(&line.note)]
+        };
+        let entries =
+            table(&["Day", "Kind", "Amount", "Title", "Note"], statement.entries.iter().map(row), "No entries.");
+        let (state, amount) =
+            if statement.balance < Money::ZERO { ("is owed", -statement.balance) } else { ("owes", statement.balance) };
+        format!("{entries}\n{} ({}) {state} {amount}.", statement.name, statement.card)
+    })
+}

@@ -1,0 +1,95 @@
+//! The command line. A command only decodes its arguments, names the actor, calls an operation and renders.
+
+mod asking;
+mod catalogue;
+mod commands;
+mod desk;
+mod files;
+mod lending;
+mod members;
+mod output;
+mod running;
+mod session;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::commands::{Cli, Command};
+use self::output::Output;
+use self::session::Session;
+use crate::error::Result;
+
+/// How a command ended that gave a result.
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Done = 0,
+    Refused = 1,
+    Failed = 3,
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let out = Output { json: cli.globals.json };
+    // Starting worker threads would take a good part of a one-shot command's time.
+    let mut runtime = match cli.command {
+        Command::Serve { .. } => tokio::runtime::Builder::new_multi_thread(),
+        _ => tokio::runtime::Builder::new_current_thread(),
+    };
+    let status = runtime.enable_all().build().map_err(Into::into).and_then(|runtime| {
+        let status = runtime.block_on(run(cli, out));
+        // A thread that is still waiting for a line of input must not keep the process alive.
+        runtime.shutdown_background();
+        status
+    });
+    ExitCode::from(status.unwrap_or_else(|error| out.error(&error)) as u8)
+}
+
+async fn run(cli: Cli, out: Output) -> Result<Status> {
+    if let Command::Init(request) = cli.command {
+        return files::init(&cli.globals, out, request).await;
+    }
+    let session = Session::open(&cli.globals, out).await?;
+    let status = dispatch(&session, cli.command).await;
+    session.close().await;
+    status
+}
+
+async fn dispatch(session: &Session, command: Command) -> Result<Status> {
+    match command {
+        Command::Init(_) => Ok(Status::Done),
+        Command::Import(arguments) => files::import(session, arguments).await,
+        Command::Export(arguments) => files::export(session, arguments).await,
+        Command::Backup { file } => files::backup(session, &file).await,
+        Command::Search { words, request } => catalogue::search(session, words, request).await,
+        Command::Availability(request) => catalogue::availability(session, request).await,
+        Command::Title(command) => catalogue::title(session, command).await,
+        Command::Copy(command) => catalogue::copy(session, command).await,
+        Command::Ask { question, arguments } => asking::ask(session, &question.join(" "), arguments).await,
+        Command::Chat(arguments) => asking::chat(session, arguments).await,
+        Command::Mcp(arguments) => asking::mcp(session, arguments).await,
+        Command::Member(command) => members::member(session, command).await,
+        Command::Fine(command) => members::fine(session, command).await,
+        Command::Checkout(request) => lending::check_out(session, request).await,
+        Command::Return(request) => lending::check_in(session, request).await,
+        Command::Renew(request) => lending::renew(session, request).await,
+        Command::Loan(command) => lending::loan(session, command).await,
+        Command::Hold(command) => lending::hold(session, command).await,
+        Command::Desk { idle } => desk::desk(session, idle).await,
+        Command::Undo(arguments) => running::undo(session, arguments).await,
+        Command::Log(request) => running::log(session, request).await,
+        Command::Calendar { command } => running::calendar(session, command).await,
+        Command::Policy { command } => running::policy(session, command).await,
+        Command::Settings(request) => running::settings(session, request).await,
+        Command::Daily => running::daily(session).await,
+        Command::Notices { printed_on } => running::notices(session, printed_on).await,
+        Command::Report(arguments) => running::report(session, arguments).await,
+        Command::Stocktake(arguments) => files::stocktake(session, arguments).await,
+        Command::Serve { listen } => running::serve(session, &listen).await,
+    }
+}
+
+/// The command tree, for tests that hold the docs against it.
+pub fn command() -> clap::Command {
+    <Cli as clap::CommandFactory>::command()
+}

@@ -1,0 +1,70 @@
+//! The library that a command works on, and who is at the keyboard.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use tempfile::TempDir;
+
+use super::{commands::Globals, output::Output};
+use crate::actor::Actor;
+use crate::clock::Clock;
+use crate::error::Result;
+use crate::library::Library;
+use crate::operations::init::{self, Init, SAMPLE_DAY};
+use crate::values::{Day, text};
+
+pub struct Session {
+    pub library: Library,
+    /// Whoever can open the file is staff.
+    pub staff: Actor,
+    pub out: Output,
+    trial_day: Option<Day>,
+    demo: Option<TempDir>,
+}
+
+impl Globals {
+    pub fn path(&self) -> Result<PathBuf> {
+        let default = || dirs::data_dir().map(|folder| folder.join("bookdesk").join("library.db"));
+        Ok(self.db.clone().or_else(default).context("there is no data folder; name the library's file with --db")?)
+    }
+}
+
+impl Session {
+    pub async fn open(globals: &Globals, out: Output) -> Result<Self> {
+        let demo = globals.demo.then(|| tempfile::Builder::new().prefix("bookdesk-demo-").tempdir()).transpose()?;
+        let day = globals.today.or(globals.demo.then_some(SAMPLE_DAY));
+        let path = match (&demo, day) {
+            (Some(folder), Some(day)) => {
+                out.warn(&format!("This is a throwaway sample library, on {}.", day.in_words()));
+                let path = folder.path().join("library.db");
+                init::init(&path, Init { sample: true, name: None, timezone: Some("UTC".to_owned()) }).await?;
+                path
+            }
+            _ => globals.path()?,
+        };
+        let library = Library::open(&path, day.map_or(Clock::Real, Clock::OnDay)).await?;
+        let names = [globals.staff_name.clone(), std::env::var("USER").ok(), std::env::var("USERNAME").ok()];
+        let name = names.into_iter().flatten().find_map(|name| text::cleaned(&name)).unwrap_or("staff".to_owned());
+        Ok(Self { library, staff: Actor::Staff(name), out, trial_day: globals.today, demo })
+    }
+
+    /// The library, for a command that will change it.
+    pub fn writing(&self) -> &Library {
+        if let Some(day) = self.trial_day {
+            self.out.warn(&format!(
+                "Acting as if today were {} (--today {day}); the log keeps the real time.",
+                day.in_words()
+            ));
+        }
+        &self.library
+    }
+
+    /// Whether this is a real library, on a day that is not.
+    pub fn is_trial_on_real_library(&self) -> bool {
+        self.trial_day.is_some() && self.demo.is_none()
+    }
+
+    pub async fn close(self) {
+        self.library.close().await;
+    }
+}

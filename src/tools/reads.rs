@@ -1,0 +1,104 @@
+//! The tools that change nothing.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Desk, Fact, Listed};
+use crate::catalogue::Medium;
+use crate::error::Result;
+use crate::operations::availability::{self, AskAvailability};
+use crate::operations::find::{self, Filters, Find, Order};
+use crate::operations::reports::{self, Report};
+use crate::operations::{information, members};
+use crate::values::text;
+
+const NAMED_RESULTS: usize = 5;
+const LIST_RESULTS: usize = 8;
+/// A whole series, so that the next book in it can be told.
+const SERIES_RESULTS: usize = 20;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct FindBook {
+    /// A title, with or without its author. Empty lists the newest books.
+    query: String,
+    /// Only by this author
+    author: Option<String>,
+    /// Only on this subject
+    subject: Option<String>,
+    /// Only in this series
+    series: Option<String>,
+    /// large print, audio or DVD
+    medium: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Which {
+    /// An ISBN or id from find_book
+    #[serde(alias = "id", alias = "book", alias = "title")]
+    isbn: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Whose {
+    /// The member's card number or name
+    card: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Nothing {}
+
+pub async fn find_book(desk: Desk, arguments: FindBook) -> Result<Fact> {
+    let given = |text: Option<String>| text.as_deref().and_then(text::cleaned);
+    let filters = Filters {
+        author: given(arguments.author),
+        subject: given(arguments.subject),
+        series: given(arguments.series),
+        medium: arguments.medium.as_deref().and_then(Medium::described),
+        ..Filters::default()
+    };
+    let query = text::clean(&arguments.query);
+    let (sort, limit) = match (query.is_empty(), &filters.series) {
+        (true, Some(_)) => (Order::Series, SERIES_RESULTS),
+        (true, None) => (Order::Best, LIST_RESULTS),
+        (false, _) => (Order::Best, NAMED_RESULTS),
+    };
+    let found =
+        find::find(&desk.library, Find { words: query.clone(), filters, sort, limit: Some(limit), offset: 0 }).await?;
+    Ok(Fact::Search { query, found: Arc::new(found) })
+}
+
+pub async fn availability(desk: Desk, which: Which) -> Result<Fact> {
+    let request = AskAvailability { book: which.isbn, member: None };
+    Ok(Fact::Book(Arc::new(availability::availability(&desk.library, &desk.actor, request).await?)))
+}
+
+pub async fn information(desk: Desk, _: Nothing) -> Result<Fact> {
+    Ok(Fact::Information(Arc::new(information::information(&desk.library).await?)))
+}
+
+pub async fn my_account(desk: Desk, _: Nothing) -> Result<Fact> {
+    Ok(Fact::Account { account: Arc::new(members::show(&desk.library, &desk.actor, None).await?), own: true })
+}
+
+pub async fn member_loans(desk: Desk, whose: Whose) -> Result<Fact> {
+    Ok(Fact::Account {
+        account: Arc::new(members::show(&desk.library, &desk.actor, Some(&whose.card)).await?),
+        own: false,
+    })
+}
+
+pub async fn overdue_list(desk: Desk, _: Nothing) -> Result<Fact> {
+    listed(desk, Report::Overdue).await.map(Fact::Overdue)
+}
+
+pub async fn pull_list(desk: Desk, _: Nothing) -> Result<Fact> {
+    listed(desk, Report::PullList).await.map(Fact::PullList)
+}
+
+/// Keeps only the columns that say nothing of members.
+async fn listed(desk: Desk, report: Report) -> Result<Vec<Listed>> {
+    let table = reports::report(&desk.library, &desk.actor, report).await?;
+    Ok(serde_json::from_value(serde_json::to_value(table)?["rows"].take())?)
+}

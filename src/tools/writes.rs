@@ -1,0 +1,201 @@
+//! The tools that change something. Each rehearses its operation, and proposes exactly what the rehearsal did.
+
+use futures_util::FutureExt;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Desk, Fact};
+use crate::agent::Proposal;
+use crate::catalogue::main_title;
+use crate::error::{Refusal, Result};
+use crate::operations::check_in::{self, CheckIn};
+use crate::operations::check_out::{self, CheckOut};
+use crate::operations::holds::{self, HoldView, PlaceHold, WhichHold};
+use crate::operations::loans::{self, EditLoan, LoanView, Loans};
+use crate::operations::renew::{self, Renew};
+use crate::operations::{members, titles};
+use crate::values::{Barcode, Day};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Own {
+    /// A title, ISBN or barcode
+    #[serde(alias = "isbn", alias = "title", alias = "barcode", alias = "copy", alias = "id")]
+    book: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Lent {
+    /// A barcode, title or ISBN
+    #[serde(alias = "isbn", alias = "title", alias = "barcode", alias = "copy", alias = "id")]
+    book: String,
+    /// The borrower's card number or name, if several have the book
+    #[serde(alias = "member")]
+    card: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Lend {
+    /// A barcode, title or ISBN
+    #[serde(alias = "isbn", alias = "title", alias = "barcode", alias = "copy", alias = "id")]
+    book: String,
+    /// The member's card number or name
+    #[serde(alias = "member")]
+    card: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Redate {
+    #[serde(flatten)]
+    loan: Lent,
+    /// The new due date, as YYYY-MM-DD
+    due: String,
+}
+
+type Proposed = Result<Proposal<Fact>>;
+
+pub async fn renew_own(desk: Desk, own: Own) -> Proposed {
+    renew(desk, Lent { book: own.book, card: None }).await
+}
+
+pub async fn renew(desk: Desk, lent: Lent) -> Proposed {
+    let request = Renew { copies: vec![lent.book], member: lent.card.clone(), overrides: Vec::new() };
+    let loan = only(renew::renew(&desk.library.dry_run(), &desk.actor, request.clone()).await?)?;
+    let request = Renew { copies: vec![loan.barcode.to_string()], ..request };
+    let (subject, mut names) = named(&desk, &loan.barcode, "renew renewal renewed extend longer").await?;
+    names.extend(lent.card.map(|_| member_names(&loan)));
+    let sentence = format!("Renew \"{}\"{} until {}?", loan.title, whose(&desk, &loan), due(&loan));
+    let write = async move {
+        let loan = only(renew::renew(&desk.library, &desk.actor, request).await?)?;
+        Ok(Fact::Done(format!("\"{}\" is renewed, and is now due on {}.", loan.title, due(&loan))))
+    };
+    Ok(Proposal { sentence, subject: format!("{subject} {:?}", loan.card), names, write: write.boxed() })
+}
+
+pub async fn check_out(desk: Desk, lend: Lend) -> Proposed {
+    let request = CheckOut { card: lend.card, copies: vec![lend.book], ..CheckOut::default() };
+    let loan = only(check_out::check_out(&desk.library.dry_run(), &desk.actor, request.clone()).await?)?;
+    let request = CheckOut { copies: vec![loan.barcode.to_string()], ..request };
+    let (subject, mut names) =
+        named(&desk, &loan.barcode, "lend loan issue check checkout borrow borrows borrowing give out").await?;
+    names.push(member_names(&loan));
+    let sentence = format!(
+        "Lend \"{}\" ({}){} until {}?",
+        loan.title,
+        loan.barcode,
+        whose(&desk, &loan).replacen("for", "to", 1),
+        due(&loan)
+    );
+    let write = async move {
+        let loan = only(check_out::check_out(&desk.library, &desk.actor, request).await?)?;
+        Ok(Fact::Done(format!("\"{}\" ({}) is lent, and is due on {}.", loan.title, loan.barcode, due(&loan))))
+    };
+    Ok(Proposal { sentence, subject: format!("{subject} {:?}", loan.card), names, write: write.boxed() })
+}
+
+pub async fn check_in(desk: Desk, lent: Lent) -> Proposed {
+    let request = CheckIn { copies: vec![lent.book.clone()], member: lent.card.clone(), on: None };
+    let taken = check_in::check_in(&desk.library.dry_run(), &desk.actor, request.clone()).await?.returns.remove(0);
+    let request = CheckIn { copies: vec![taken.barcode.to_string()], ..request };
+    let (work, mut names) =
+        named(&desk, &taken.barcode, "return returned returning returns back check checkin").await?;
+    names.extend(lent.card.clone().map(|card| vec![card]));
+    // Two scanned copies of one title are two returns, but the title named twice is one.
+    let subject = if Barcode::key_of(&lent.book) == taken.barcode.key() {
+        taken.barcode.key()
+    } else {
+        format!("{work} {:?}", lent.card)
+    };
+    let sentence = format!("Return \"{}\" ({})?", taken.title, taken.barcode);
+    let write = async move {
+        let taken = check_in::check_in(&desk.library, &desk.actor, request).await?.returns.remove(0);
+        let next = taken
+            .hold
+            .map(|_| format!(" Put it on the hold shelf; `bookdesk copy show {}` says for whom.", taken.barcode));
+        Ok(Fact::Done(format!("\"{}\" ({}) is returned.{}", taken.title, taken.barcode, next.unwrap_or_default())))
+    };
+    Ok(Proposal { sentence, subject, names, write: write.boxed() })
+}
+
+pub async fn change_due_date(desk: Desk, redate: Redate) -> Proposed {
+    let day: Day =
+        redate.due.parse().map_err(|why| Refusal::invalid("bad_arguments", format!("Bad arguments: {why}.")))?;
+    // Naming a member picks out their loan here, and never moves a loan to them.
+    let listing =
+        loans::ListLoans { book: Some(redate.loan.book.clone()), member: redate.loan.card.clone(), overdue: false };
+    let copy = match &loans::list(&desk.library, &desk.actor, listing).await?.loans[..] {
+        [] => return Err(Refusal::conflict("not_on_loan", "There is no such loan.").into()),
+        [loan] => loan.barcode.to_string(),
+        _ => redate.loan.book,
+    };
+    let request = EditLoan { copy, due: Some(day), ..EditLoan::default() };
+    let loan = only(loans::edit(&desk.library.dry_run(), &desk.actor, request.clone()).await?)?;
+    let (_, mut names) = named(&desk, &loan.barcode, "due date extend until").await?;
+    names.extend(redate.loan.card.map(|_| member_names(&loan)));
+    let sentence = format!("Make \"{}\" ({}){} due on {}?", loan.title, loan.barcode, whose(&desk, &loan), due(&loan));
+    let write = async move {
+        let loan = only(loans::edit(&desk.library, &desk.actor, request).await?)?;
+        Ok(Fact::Done(format!("\"{}\" ({}) is now due on {}.", loan.title, loan.barcode, due(&loan))))
+    };
+    Ok(Proposal { sentence, subject: loan.barcode.key(), names, write: write.boxed() })
+}
+
+pub async fn place_hold(desk: Desk, own: Own) -> Proposed {
+    let request = PlaceHold { which: own_hold(&desk, own).await?, ..PlaceHold::default() };
+    let hold = holds::place(&desk.library.dry_run(), &desk.actor, request.clone()).await?;
+    let (subject, names) = named(&desk, &hold.id, "hold reserve reservation request queue list aside save").await?;
+    let sentence = format!("Place a hold on \"{}\"? You would be {}.", hold.title, place(&hold));
+    let write = async move {
+        let hold = holds::place(&desk.library, &desk.actor, request).await?;
+        Ok(Fact::Done(format!("You have a hold on \"{}\", and are {}.", hold.title, place(&hold))))
+    };
+    Ok(Proposal { sentence, subject, names, write: write.boxed() })
+}
+
+pub async fn cancel_hold(desk: Desk, own: Own) -> Proposed {
+    let which = own_hold(&desk, own).await?;
+    let hold = holds::cancel(&desk.library.dry_run(), &desk.actor, which.clone()).await?;
+    let (subject, names) = named(&desk, &hold.id, "cancel remove drop delete off longer").await?;
+    let write = async move {
+        let hold = holds::cancel(&desk.library, &desk.actor, which).await?;
+        Ok(Fact::Done(format!("Your hold on \"{}\" is cancelled.", hold.title)))
+    };
+    Ok(Proposal { sentence: format!("Cancel your hold on \"{}\"?", hold.title), subject, names, write: write.boxed() })
+}
+
+async fn own_hold(desk: &Desk, own: Own) -> Result<WhichHold> {
+    let card = members::show(&desk.library, &desk.actor, None).await?.member.card;
+    Ok(WhichHold { card: card.to_string(), book: own.book })
+}
+
+/// The work's id; and the words for the deed, and the ways of naming the book, that a request would use.
+async fn named(desk: &Desk, book: &impl ToString, deed: &str) -> Result<(String, Vec<Vec<String>>)> {
+    let work = titles::show_at_desk(&desk.library, &book.to_string()).await?.holding;
+    let title = main_title(&work.title);
+    let bare = ["The ", "A ", "An "].iter().find_map(|article| title.strip_prefix(article)).unwrap_or(title);
+    let ways = [bare.to_owned(), book.to_string(), work.id.to_string()]
+        .into_iter()
+        .chain(work.isbns.iter().map(ToString::to_string));
+    Ok((work.id.to_string(), vec![deed.split(' ').map(str::to_owned).collect(), ways.collect()]))
+}
+
+fn only(mut receipt: Loans) -> Result<LoanView> {
+    Ok(receipt.loans.pop().ok_or_else(|| anyhow::anyhow!("the receipt has no loan"))?)
+}
+
+fn member_names(loan: &LoanView) -> Vec<String> {
+    loan.card.iter().map(Barcode::to_string).chain(loan.name.clone()).collect()
+}
+
+/// For the sentence that staff confirm, which never goes to a model.
+fn whose(desk: &Desk, loan: &LoanView) -> String {
+    let borrower = loan.name.as_ref().zip(loan.card.as_ref()).filter(|_| desk.actor.is_staff());
+    borrower.map(|(name, card)| format!(" for {name} ({card})")).unwrap_or_default()
+}
+
+fn due(loan: &LoanView) -> String {
+    loan.due.map(Day::in_words).unwrap_or_default()
+}
+
+fn place(hold: &HoldView) -> String {
+    hold.position.map_or("able to collect it now".to_owned(), |position| format!("number {position} in the queue"))
+}
