@@ -90,9 +90,9 @@ async fn read_as_typed(
 ) -> Result<(Vec<u32>, Vec<u32>)> {
     let sql = "SELECT word, entries FROM json_each(?1) CROSS JOIN postings ON word = value \
         UNION ALL SELECT '', CAST(json_array( \
-            (SELECT json_group_array(id) FROM (SELECT id FROM titles WHERE title_key = ?2 LIMIT 1000)), \
-            (SELECT json_group_array(id) FROM (SELECT id FROM titles \
-                WHERE title_key > ?2 AND title_key < ?2 || char(1114111) LIMIT ?3))) AS BLOB)";
+            json((SELECT json_group_array(id) FROM (SELECT id FROM titles WHERE title_key = ?2 LIMIT 1000))), \
+            json((SELECT json_group_array(id) FROM (SELECT id FROM titles \
+                WHERE title_key > ?2 AND title_key < ?2 || char(1114111) LIMIT ?3)))) AS BLOB)";
     let rows = select!(conn, sql, unread_words(groups, lists), &query.key, MAX_KEY_COMPLETIONS)?;
     gather(lists, rows);
     Ok(serde_json::from_slice(&lists.remove("").unwrap_or_default())?)
