@@ -197,8 +197,20 @@ impl Answerer<'_, '_> {
         let typed = self.question.typed(words.clone());
         let found = self.find(json!({"query": typed})).await?;
         if found.matched == Matched::None {
-            let (parts, held) = mention::parts(self.library, self.question, words).await?;
-            let several = self.question.has("are|both|either|they|them|these|those|or") || parts.len() > 2;
+            for other in
+                found.results.first().map(|near| mention::recut(self.question, words.clone(), near)).unwrap_or_default()
+            {
+                let found = self.find(json!({"query": self.question.typed(other.clone())})).await?;
+                if matches!(found.matched, Matched::Exact | Matched::Corrected) {
+                    return self.report(self.question.typed(other), found).await;
+                }
+            }
+            let (parts, held) = mention::parts(self.library, self.question, words.clone()).await?;
+            // "Preacher, Volume 5" and "Pride and Prejudice" are one book each, whatever else we hold.
+            let joins = |word: &str| self.question.words[words.clone()].iter().any(|typed| typed.folded == word);
+            let is_plural = self.question.masking(words.clone()).has("are|both|either|they|them|these|those");
+            let parts = if joins("and") || joins("or") || is_plural { parts } else { Vec::new() };
+            let several = is_plural || joins("or") || held > 1;
             if parts.len() > 1 && (held == parts.len() || (held > 0 && several)) {
                 for part in parts.into_iter().take(MAX_BOOKS) {
                     self.book(self.question.typed(part)).await?;

@@ -8,9 +8,10 @@ use std::ops::Range;
 
 use super::question::{Pause, Question, Word};
 use super::vocabulary::{ASIDES, FINAL_TAILS, SMALL, STRONG_LEADS, STRONG_TAILS, WEAK_LEADS};
+use crate::catalogue::main_title;
 use crate::error::Result;
 use crate::library::Library;
-use crate::operations::find;
+use crate::operations::{availability::Holding, find};
 use crate::values::text;
 
 const LONGEST: usize = 30;
@@ -195,4 +196,23 @@ pub async fn parts(library: &Library, question: &Question, run: Range<usize>) ->
         from += longest.unwrap_or(0) + 1;
     }
     Ok((parts, held))
+}
+
+/// Other cuts of a run that named no book, which would make it the title of `near`, the closest that we hold.
+/// A cut may take in any neighbouring words, but drops only lower-case ones of the question's own, from a long title.
+pub fn recut(question: &Question, run: Range<usize>, near: &Holding) -> Vec<Range<usize>> {
+    const DROPPABLE: &str = "is it will be was if you have had do can i we would might there please when that this";
+    let name = text::fold(main_title(&near.title));
+    let (words, length) = (&question.words, text::words(&name).count());
+    let is_droppable = |at: usize| !words[at].capital && text::listed(DROPPABLE, &words[at].folded);
+    let fits = |cut: &Range<usize>| {
+        let mut dropped = run.clone().filter(|at| !cut.contains(at)).peekable();
+        let is_long = || words[cut.clone()].iter().filter(|word| word.content).count() >= 2;
+        let count: usize = words[cut.clone()].iter().map(|word| text::words(&word.folded).count()).sum();
+        count == length && *cut != run && (dropped.peek().is_none() || (is_long() && dropped.all(is_droppable)))
+    };
+    let starts = run.start.saturating_sub(3)..run.end;
+    let cuts =
+        starts.flat_map(|start| (start.max(run.start) + 1..=words.len().min(run.end + 3)).map(move |end| start..end));
+    cuts.filter(fits).take(4).collect()
 }

@@ -66,14 +66,17 @@ impl Question {
                 previous.after = if pause > previous.after { pause } else { previous.after };
             }
             if !folded.is_empty() {
+                let content = !text::words(&folded).all(vocabulary::is_common);
+                let is_stress = !content && core.len() > 1 && !core.contains(char::is_lowercase);
                 let is_pronoun = folded == "i" || core.starts_with("I'") || core.starts_with("I’");
                 words.push(Word {
                     capital: core.starts_with(char::is_uppercase)
                         && !shouted
+                        && !is_stress
                         && !begins_sentence
                         && !is_pronoun
                         && !vocabulary::is_always_capital(&folded),
-                    content: !text::words(&folded).all(vocabulary::is_common),
+                    content,
                     bytes: start..start + core.len(),
                     after: pause,
                     opens_quote: before.contains(OPENING_QUOTES),

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use crate::values::text;
 
 /// A word that is not here is probably part of a title or a name.
-const COMMON: &str = "a about actually after afternoon again ago all already also although am an and another any anybody \
+const COMMON: &str = "a about borow borrw borro boroow brrow luck happy track down hiya actually after afternoon again ago all already also although am an and another any anybody \
     anymore anyone anything anywhere apologies appreciate approx are arent around as asap ask asked asking assignment at atm \
     audio audiobook avail availability available availble avaliable away b4 back be because been before being book books \
     borrow borrowable borrowed borrowing both bother branch bring but by call called came can cannot cant carry catalog \
@@ -35,7 +35,7 @@ const ALWAYS_CAPITAL: &str = "monday tuesday wednesday thursday friday saturday 
 pub const SMALL: &str = "a an the of and or in on at to for from with by is as into de la le du von van";
 
 /// After these comes a book.
-pub const STRONG_LEADS: &str = "borrow|borrowing|you have|u have|ya have|guys have|library have|library has|library got|we have|\
+pub const STRONG_LEADS: &str = "borrow|borrowing|borow|borrw|borro|boroow|brrow|track down|you had|u had|luck with|you have|u have|ya have|guys have|library have|library has|library got|we have|\
     you got|u got|ya got|guys got|youve got|got any|take out|taking out|check out|checkout|get out|copy of|copies of|\
     availability of|availability for|availability on|status of|status on|status for|due date for|due date on|due date of|\
     return date for|i get|to get|we get|i have|get hold of|get ahold of|hands on|looking for|look for|search for|searching for|\
@@ -46,10 +46,10 @@ pub const STRONG_LEADS: &str = "borrow|borrowing|you have|u have|ya have|guys ha
 /// After these comes a book, or anything else.
 pub const WEAK_LEADS: &str = "is|are|was|has|have|got|will|does|did|would|whens|wheres|about|if|whether|and|also|or|need|want|\
     get|getting|read|reading|for|of|on|check|find|expect|any|when|book|title|re|like|recommended|after|until|till|before|fancy|\
-    that|thing|question|availability|request|cancel|return|to|assigned|doing|picked|chose|chosen|take|having|requested|see";
+    that|thing|question|availability|request|cancel|return|to|assigned|doing|picked|chose|chosen|with|take|having|requested|see";
 
 /// These follow a book that someone wants to borrow.
-pub const STRONG_TAILS: &str = "available|availble|avaliable|avail|availability|in stock|on the shelf|on the shelves|on shelf|\
+pub const STRONG_TAILS: &str = "will be|would be|might be|is it|is that|is there a copy|is gonna be|is going to be|going to be|gonna be|available|availble|avaliable|avail|availability|in stock|on the shelf|on the shelves|on shelf|\
     on your shelf|on your shelves|on loan|checked out|due|be back|be available|be in|be free|be returned|be borrowed|come back|\
     coming back|comes back|is in|is available|is on the shelf|is free|is back|is due|is out|is checked out|is currently|\
     been returned|to borrow|free to borrow|still out|still on loan|in today|in right now|in at the moment|in yet|in rn|\
@@ -71,7 +71,7 @@ pub const IDLE_ENDINGS: &str = "please|pls|plz|today|now|right now|at the moment
 /// Anywhere in a question, these say that it is about borrowing a book.
 pub const BORROWING: &str = "borrow|borrowed|borrowing|available|availble|avaliable|avail|availability|in stock|shelf|shelves|\
     shelved|on loan|checked out|check out|take out|due|back|copy|copies|lend|loan|returned|is it in|its in|is it out|in or out|\
-    if not when|you have it|u have it|got it|get it|otherwise when|eta|is it there|is it free|the wait|take it";
+    if not when|you have it|u have it|got it|get it|otherwise when|eta|is it there|is it free|wait|take it|yours in|one in|how long|borow";
 
 pub fn is_common(word: &str) -> bool {
     static WORDS: LazyLock<HashSet<&str>> =

@@ -171,15 +171,18 @@ pub fn search(query: &str, found: &Found) -> String {
     let (query, works) = (text::excerpt(query, 200), offered(found));
     match (found.matched, works) {
         (Matched::Exact | Matched::Corrected, [work, ..]) => holding(work),
-        (Matched::Several, [work]) => {
+        (Matched::Several, [work]) if found.unsure => {
             format!("Nothing is called exactly \"{query}\". Did you mean {}? That is {}.", work.label, state(work))
+        }
+        (Matched::Several, _) if found.unsure => {
+            format!("Nothing is called exactly \"{query}\". Did you mean one of these?{}", numbered(works))
         }
         (Matched::Several, _) => format!("Several books could be \"{query}\". Which do you mean?{}", numbered(works)),
         (_, []) => format!("We don't have \"{query}\"."),
         (_, [work]) => {
             format!("We don't have a book called \"{query}\". We do have {}, which is {}.", work.label, state(work))
         }
-        _ => format!("We don't have a book called \"{query}\". We do have:{}", numbered(works)),
+        _ => format!("We don't have a book called \"{query}\". The closest that we do have:{}", numbered(works)),
     }
 }
 

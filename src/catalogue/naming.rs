@@ -8,7 +8,9 @@ pub fn main_title(title: &str) -> &str {
         // The colon in "4:50 from Paddington" starts no subtitle.
         ':' => !title[at + 1..].starts_with(|next: char| next.is_ascii_digit()),
         ';' | '(' | '[' | '：' => true,
-        ' ' => [" - ", " — ", " – ", " or, ", " Or, "].iter().any(|mark| title[at..].starts_with(mark)),
+        ' ' if title[at + 1..].starts_with(['-', '—', '–', 'o', 'O']) => {
+            [" - ", " — ", " – ", " or, ", " Or, "].iter().any(|mark| title[at..].starts_with(mark))
+        }
         ',' => title[at..].starts_with(", or "),
         _ => false,
     });

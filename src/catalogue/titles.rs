@@ -14,14 +14,25 @@ pub async fn of_work(conn: &mut Conn, work: WorkId) -> Result<Vec<Title>> {
     of_works(conn, &[work]).await
 }
 
+/// A query of whole titles for `db::packed`.
+macro_rules! titles_from {
+    ($source:literal) => {
+        concat!(
+            r#"SELECT group_concat(concat('["title:', titles.id, '","work:', work_id, '",', json_quote(title_key), ',',
+                json_quote(title), ',', authors, ',', isbns, ',', json_quote(year), ',"', medium, '",', details, ']')) FROM "#,
+            $source
+        )
+    };
+}
+
 pub async fn of_works(conn: &mut Conn, works: &[WorkId]) -> Result<Vec<Title>> {
-    let sql = "SELECT titles.* FROM json_each(?) CROSS JOIN titles ON work_id = value";
-    select!(conn, sql, db::json(works.iter().map(|work| work.0)))
+    let sql = titles_from!("json_each(?) CROSS JOIN titles ON work_id = value");
+    db::packed(conn, sql, db::json(works.iter().map(|work| work.0))).await
 }
 
 pub async fn with_ids(conn: &mut Conn, ids: &[TitleId]) -> Result<Vec<Title>> {
-    let sql = "SELECT titles.* FROM json_each(?) AS wanted CROSS JOIN titles ON titles.id = wanted.value";
-    select!(conn, sql, db::json(ids.iter().map(|id| id.0)))
+    let sql = titles_from!("json_each(?) CROSS JOIN titles ON titles.id = value");
+    db::packed(conn, sql, db::json(ids.iter().map(|id| id.0))).await
 }
 
 pub async fn with_isbns(conn: &mut Conn, isbns: &[&Isbn]) -> Result<Vec<Title>> {
@@ -31,8 +42,8 @@ pub async fn with_isbns(conn: &mut Conn, isbns: &[&Isbn]) -> Result<Vec<Title>> 
 }
 
 pub async fn with_keys(conn: &mut Conn, keys: &[&str]) -> Result<Vec<Title>> {
-    let sql = "SELECT * FROM titles WHERE title_key IN (SELECT value FROM json_each(?))";
-    select!(conn, sql, db::json(keys.iter().copied()))
+    let sql = titles_from!("titles WHERE title_key IN (SELECT value FROM json_each(?))");
+    db::packed(conn, sql, db::json(keys.iter().copied())).await
 }
 
 pub async fn known_keys(conn: &mut Conn, keys: &[String]) -> Result<Vec<String>> {
@@ -42,7 +53,8 @@ pub async fn known_keys(conn: &mut Conn, keys: &[String]) -> Result<Vec<String>>
 
 /// Up to `limit` titles in the order they were added, from the one after `after`.
 pub async fn page(conn: &mut Conn, after: TitleId, limit: i64) -> Result<Vec<Title>> {
-    select!(conn, "SELECT * FROM titles WHERE id > ? ORDER BY id LIMIT ?", after, limit)
+    let sql = titles_from!("(SELECT * FROM titles WHERE id > ?1 ->> 0 ORDER BY id LIMIT ?1 ->> 1) AS titles");
+    db::packed(conn, sql, db::json([after.0, limit])).await
 }
 
 /// Up to `limit` titles that were added before `before`, latest first.
@@ -77,7 +89,7 @@ pub async fn write(conn: &mut Conn, before: Option<&Title>, after: Option<&Title
         (Some(title), None) => remove_many(conn, &mut indexer, from_ref(title)).await?,
         (None, Some(title)) => {
             indexer.add(title);
-            add_many(conn, from_ref(title)).await?;
+            add_many(conn, from_ref(title), true).await?;
         }
         (None, None) => {}
     }
@@ -85,10 +97,25 @@ pub async fn write(conn: &mut Conn, before: Option<&Title>, after: Option<&Title
 }
 
 /// Stores titles that have their ids, and any works that are new. The caller indexes them for search.
-pub async fn add_many(conn: &mut Conn, titles: &[Title]) -> Result<()> {
+/// `with_isbns` is false between `suspend_lookups` and `resume_lookups`.
+pub async fn add_many(conn: &mut Conn, titles: &[Title], with_isbns: bool) -> Result<()> {
     add_works(conn, titles).await?;
     db::insert_many(conn, titles).await?;
-    index_isbns(conn, LEARN_ISBNS, titles).await
+    if with_isbns { index_isbns(conn, LEARN_ISBNS, titles).await } else { Ok(()) }
+}
+
+/// For filling an empty catalogue: sorting keys and ISBNs once is several times faster than inserting each.
+/// The same transaction must call `resume_lookups`.
+pub async fn suspend_lookups(conn: &mut Conn) -> Result<()> {
+    sqlx::query("DROP INDEX titles_by_key").execute(conn).await?;
+    Ok(())
+}
+
+pub async fn resume_lookups(conn: &mut Conn) -> Result<()> {
+    let sql = "PRAGMA threads = 2; CREATE INDEX titles_by_key ON titles (title_key); \
+               INSERT OR IGNORE INTO isbns SELECT value, titles.id FROM titles, json_each(isbns) ORDER BY 1";
+    sqlx::raw_sql(sql).execute(conn).await?;
+    Ok(())
 }
 
 /// The caller flushes `indexer`.

@@ -13,7 +13,7 @@ use anyhow::Context;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePool, SqlitePoolOptions, SqliteSynchronous};
 use tempfile::TempPath;
 
-pub use row::{Row, delete, get, insert, insert_many, json, next_id, require, update};
+pub use row::{Row, delete, get, insert, insert_many, json, next_id, packed, require, update};
 pub(crate) use row::{select, table};
 
 use crate::error::{Result, refuse};

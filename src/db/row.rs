@@ -3,8 +3,9 @@
 use anyhow::Context;
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{
-    AssertSqlSafe, FromRow,
+    AssertSqlSafe, FromRow, Sqlite,
     error::BoxDynError,
+    query::Query,
     sqlite::{SqliteArguments, SqliteRow},
 };
 
@@ -75,6 +76,13 @@ pub fn json<T: Into<serde_json::Value>>(values: impl IntoIterator<Item = T>) -> 
     serde_json::Value::from_iter(values).to_string()
 }
 
+/// For the busiest reads: `sql` gives all its rows as one text of JSON arrays between commas.
+/// sqlx wakes a thread for each row that it passes on, which costs more than reading the row.
+pub async fn packed<R: Row>(conn: &mut Conn, sql: &'static str, parameter: String) -> Result<Vec<R>> {
+    let rows: Option<String> = sqlx::query_scalar(sql).bind(parameter).fetch_one(conn).await?;
+    Ok(serde_json::from_str(&format!("[{}]", rows.unwrap_or_default()))?)
+}
+
 pub async fn get<R: Row>(conn: &mut Conn, id: R::Id) -> Result<Option<R>> {
     let sql = format!("SELECT * FROM {} WHERE id = ?", R::TABLE);
     Ok(sqlx::query_as(AssertSqlSafe(sql)).bind(id.into()).fetch_optional(conn).await?)
@@ -87,18 +95,24 @@ pub async fn require<R: Row>(conn: &mut Conn, id: R::Id) -> Result<R> {
 
 /// Inserts the row, and gives it an id if it has none.
 pub async fn insert<R: Row>(conn: &mut Conn, mut row: R) -> Result<R> {
-    let id = insert_chunk(conn, std::slice::from_ref(&row)).await?;
+    let id = insertion(std::slice::from_ref(&row))?.execute(conn).await?.last_insert_rowid();
     row.set_id(id.into());
     Ok(row)
 }
 
-/// sqlx crosses a thread for each statement, so many rows go in each.
+/// sqlx crosses a thread for each statement, so many rows go in each, and the next is bound while one runs.
 pub async fn insert_many<R: Row>(conn: &mut Conn, mut rows: &[R]) -> Result<()> {
-    while !rows.is_empty() {
+    let mut statements = std::iter::from_fn(|| {
         // Powers of two keep the number of distinct statements to prepare small.
         let chunk;
-        (chunk, rows) = rows.split_at(1 << rows.len().min(256).ilog2());
-        insert_chunk(conn, chunk).await?;
+        (chunk, rows) = rows.split_at(1 << rows.len().min(256).checked_ilog2()?);
+        Some(insertion(chunk))
+    });
+    let mut next = statements.next();
+    while let Some(statement) = next {
+        let (inserted, following) = tokio::join!(biased; statement?.execute(&mut *conn), async { statements.next() });
+        inserted?;
+        next = following;
     }
     Ok(())
 }
@@ -124,7 +138,7 @@ pub async fn next_id(conn: &mut Conn, table: &str) -> Result<i64> {
     Ok(sqlx::query_scalar(sql).bind(table).fetch_one(conn).await?)
 }
 
-async fn insert_chunk<R: Row>(conn: &mut Conn, rows: &[R]) -> Result<i64> {
+fn insertion<R: Row>(rows: &[R]) -> Result<Query<'static, Sqlite, SqliteArguments>> {
     let values = format!(",(?{})", ",?".repeat(R::COLUMNS.len())).repeat(rows.len());
     let sql = format!("INSERT INTO {} (id, {}) VALUES {}", R::TABLE, R::COLUMNS.join(", "), &values[1..]);
     let mut arguments = SqliteArguments::default();
@@ -133,5 +147,5 @@ async fn insert_chunk<R: Row>(conn: &mut Conn, rows: &[R]) -> Result<i64> {
         sqlx::Arguments::add(&mut arguments, id).map_err(sqlx::Error::Encode)?;
         row.bind_columns(&mut arguments).map_err(sqlx::Error::Encode)?;
     }
-    Ok(sqlx::query_with(AssertSqlSafe(sql), arguments).execute(conn).await?.last_insert_rowid())
+    Ok(sqlx::query_with(AssertSqlSafe(sql), arguments))
 }

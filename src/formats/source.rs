@@ -100,17 +100,17 @@ impl Source {
     }
 
     pub fn wrong_encoding(&self, row: usize) -> Refusal {
+        self.needs_encoding(row, "windows-1252")
+    }
+
+    pub(super) fn needs_encoding(&self, row: usize, likely: &str) -> Refusal {
         let expected = match (self.encoding, self.format) {
             (Some(Encoding::Standard(encoding)), _) => encoding.name(),
             (Some(Encoding::Marc8), _) => "MARC-8",
             (None, Format::Marc) => "in the encoding that its leader names",
             (None, _) => "Unicode",
         };
-        let (unit, likely) = if self.format == Format::Marc {
-            ("Record", "marc-8 or --encoding windows-1251")
-        } else {
-            ("Row", "windows-1252")
-        };
+        let unit = if matches!(self.format, Format::Delimited | Format::Json) { "Row" } else { "Record" };
         let message = format!(
             "{unit} {row} of {} is not {expected}; name the file's encoding, as in --encoding {likely}.",
             self.name

@@ -84,6 +84,8 @@ pub struct Found {
     pub results: Vec<Holding>,
     /// How many of the first results the words name, or could.
     pub named: usize,
+    /// Whether the words are only near the names of those.
+    pub unsure: bool,
     /// Whether the results only come close, having not all of the words.
     pub close: bool,
     /// Whether another page follows.
@@ -100,8 +102,15 @@ pub async fn find(library: &Library, request: Find) -> Result<Found> {
     let wanted = request.offset.saturating_add(limit + 1);
     let mut works = Works { filters, today: library.now().today, seen: HashSet::default(), titles: Vec::new() };
     let words = if request.words.trim().is_empty() { filters.as_words() } else { request.words.clone() };
-    let mut found =
-        Found { matched: Matched::None, corrected: None, results: Vec::new(), named: 0, close: false, more: false };
+    let mut found = Found {
+        matched: Matched::None,
+        corrected: None,
+        results: Vec::new(),
+        named: 0,
+        unsure: false,
+        close: false,
+        more: false,
+    };
     if words.is_empty() {
         browse(&mut conn, &mut works, wanted).await?;
     } else {
@@ -111,6 +120,7 @@ pub async fn find(library: &Library, request: Find) -> Result<Found> {
             found.named = works.titles.len();
         }
         found.matched = if found.named == 0 { Matched::None } else { identified.matched };
+        found.unsure = identified.is_unsure;
         if let Some(mut search) = identified.search {
             found.corrected = search.best().first().and_then(|hit| hit.corrected.clone());
             found.close = search.is_only_close();

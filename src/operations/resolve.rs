@@ -1,7 +1,7 @@
 //! What a typed BOOK, COPY or CARD means. Where it could mean several, the refusal lists them.
 
 use crate::actor::Actor;
-use crate::catalogue::search::{Matched, Search};
+use crate::catalogue::search::{Matched, Search, Verdict};
 use crate::catalogue::{Copy, Medium, Title, copies, titles};
 use crate::db::{self, Conn};
 use crate::error::{Refusal, Result, refuse};
@@ -24,6 +24,8 @@ pub struct Identified {
     pub matched: Matched,
     /// An edition of the work that is named, or of each one to choose from.
     pub titles: Vec<Title>,
+    /// The text is only near their names.
+    pub is_unsure: bool,
     /// The editions meant, if the text was narrower than a work.
     pub editions: Vec<TitleId>,
     pub copy: Option<Copy>,
@@ -66,8 +68,8 @@ pub async fn identify(conn: &mut Conn, typed: &str, setting: Setting, medium: Op
     if could_be_barcode && let Some(by_barcode) = by_barcode(conn, typed).await? {
         return Ok(by_barcode);
     }
-    let (matched, titles) = (verdict.matched, verdict.titles);
-    Ok(Identified { matched, titles, editions: Vec::new(), copy: None, search: Some(search) })
+    let Verdict { matched, titles, is_unsure } = verdict;
+    Ok(Identified { matched, titles, is_unsure, editions: Vec::new(), copy: None, search: Some(search) })
 }
 
 pub async fn book(conn: &mut Conn, today: Day, typed: &str, setting: Setting) -> Result<Book> {
@@ -84,11 +86,11 @@ pub async fn book(conn: &mut Conn, today: Day, typed: &str, setting: Setting) ->
             let stock = Stock::load(conn, found.titles[0].work_id, today).await?;
             return Ok(Book { stock, editions: found.editions, copy: found.copy });
         }
-        (Matched::Several, _) if found.titles.len() > 1 => {
+        (Matched::Several, _) if !found.is_unsure => {
             Refusal::ambiguous("ambiguous_book", format!("\"{quoted}\" could be several books."), offer(&found.titles))
         }
         (Matched::Several | Matched::Corrected, _) => {
-            let message = format!("No book is called exactly \"{quoted}\", though one comes close.");
+            let message = format!("No book is called exactly \"{quoted}\"; is one of these meant?");
             Refusal::ambiguous("inexact_book", message, offer(&found.titles))
         }
         _ if Isbn::typed(typed).is_some() => {
@@ -236,5 +238,5 @@ fn of_editions(mut titles: Vec<Title>) -> Identified {
     titles.sort_by_key(|title| title.work_id);
     titles.dedup_by_key(|title| title.work_id);
     let matched = [Matched::None, Matched::Exact].get(titles.len()).copied().unwrap_or(Matched::Several);
-    Identified { matched, titles, editions, copy: None, search: None }
+    Identified { matched, titles, is_unsure: false, editions, copy: None, search: None }
 }

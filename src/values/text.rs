@@ -28,7 +28,12 @@ pub fn narrow(text: &str) -> String {
 pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     if text.is_ascii() {
-        text.chars().for_each(|c| push_folded(&mut folded, c.to_ascii_lowercase()));
+        for byte in text.bytes() {
+            match byte.is_ascii_alphanumeric() {
+                true => folded.push(byte.to_ascii_lowercase().into()),
+                false => push_folded(&mut folded, byte.into()),
+            }
+        }
     } else {
         let bare = text.nfkd().filter(|&c| !is_accent(c)).flat_map(char::to_lowercase);
         bare.nfc().for_each(|c| push_folded(&mut folded, c));

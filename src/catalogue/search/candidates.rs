@@ -8,6 +8,7 @@ use super::{
     rank::cost,
     spelling,
 };
+use crate::catalogue::naming::without_article;
 use crate::db::{self, Conn, select};
 use crate::error::Result;
 use crate::values::TitleId;
@@ -23,8 +24,6 @@ pub enum Effort {
 /// Only the rarest few words are looked up, which bounds the work for a long query.
 const MAX_GROUPS: usize = 10;
 const MAX_RESPELLINGS: usize = 24;
-const MAX_COMPLETIONS: i64 = 40;
-const MAX_KEY_COMPLETIONS: i64 = 12;
 /// Paging ends here.
 const MAX_CANDIDATES: usize = 10_000;
 
@@ -81,6 +80,8 @@ fn as_typed(query: &Query, position: usize) -> Vec<(String, i32)> {
     [(query.terms[position].word.clone(), 0)].into_iter().chain(joined).collect()
 }
 
+/// Limits are written into the SQL, since SQLite plans a statement anew whenever one is bound.
+///
 /// One round trip for the typed words' postings, the titles with the query's key, and those that it begins.
 async fn read_as_typed(
     conn: &mut Conn,
@@ -91,9 +92,12 @@ async fn read_as_typed(
     let sql = "SELECT word, entries FROM json_each(?1) CROSS JOIN postings ON word = value \
         UNION ALL SELECT '', CAST(json_array( \
             json((SELECT json_group_array(id) FROM (SELECT id FROM titles WHERE title_key = ?2 LIMIT 1000))), \
-            json((SELECT json_group_array(id) FROM (SELECT id FROM titles \
-                WHERE title_key > ?2 AND title_key < ?2 || char(1114111) LIMIT ?3)))) AS BLOB)";
-    let rows = select!(conn, sql, unread_words(groups, lists), &query.key, MAX_KEY_COMPLETIONS)?;
+            json((SELECT json_group_array(id) FROM (SELECT id FROM (SELECT id AS begun FROM titles \
+                WHERE title_key > ?2 AND title_key < ?2 || char(1114111) LIMIT 300) \
+                CROSS JOIN titles ON id = begun WHERE title LIKE ?3 || '%' LIMIT 10)))) AS BLOB)";
+    // Keys have no articles, so a typed one picks among the titles that the rest begins.
+    let article = &query.folded[..query.folded.len() - without_article(&query.folded).len()];
+    let rows = select!(conn, sql, unread_words(groups, lists), &query.key, article)?;
     gather(lists, rows);
     Ok(serde_json::from_slice(&lists.remove("").unwrap_or_default())?)
 }
@@ -139,9 +143,9 @@ async fn add_doubts(
     }
     let last = groups.last_mut().filter(|group| group.position + 1 == query.terms.len());
     if let Some(group) = last.filter(|group| effort == Effort::Thorough || !term(group).known) {
-        let sql = "SELECT word, entries FROM postings WHERE word > ?1 AND word < ?1 || char(1114111) LIMIT ?2";
+        let sql = "SELECT word, entries FROM postings WHERE word > ?1 AND word < ?1 || char(1114111) LIMIT 30";
         let mut completions = Lists::default();
-        gather(&mut completions, select!(conn, sql, &term(group).word, MAX_COMPLETIONS)?);
+        gather(&mut completions, select!(conn, sql, &term(group).word)?);
         let cost = cost::of_completing(term(group));
         group.readings.extend(completions.keys().map(|word| (word.clone(), cost)));
         for (word, list) in completions {
@@ -202,8 +206,12 @@ fn by_rough_cost(query: &Query, groups: &[Group], lists: &Lists, effort: Effort)
         query.terms.iter().fold(0, |bits, term| bits | small_word_bit(&term.word)) & !small_word_bit("by");
     let length = query.terms.iter().filter(|term| term.word != "by").count() as i32;
     let mut ranked: Vec<(i32, u32)> = candidates.iter().map(|c| (c.rough_cost(length, small_words), c.id)).collect();
+    if ranked.len() > MAX_CANDIDATES {
+        ranked.select_nth_unstable(MAX_CANDIDATES);
+        ranked.truncate(MAX_CANDIDATES);
+    }
     ranked.sort_unstable();
-    ranked.into_iter().take(MAX_CANDIDATES).map(|(_, id)| id).collect()
+    ranked.into_iter().map(|(_, id)| id).collect()
 }
 
 /// Credits each candidate with its cheapest reading of one typed word.

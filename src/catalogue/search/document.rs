@@ -8,6 +8,8 @@ pub struct Document {
     pub main: String,
     pub subtitle: String,
     pub authors: String,
+    /// Of the authors' words, those that can stand for them alone.
+    pub surnames: String,
     pub series: String,
     /// The number in a series, and the volume.
     pub numbers: String,
@@ -18,12 +20,14 @@ pub struct Document {
 impl Document {
     pub fn of(title: &Title) -> Self {
         let (main, details) = (main_title(&title.title), &title.details);
-        let fold_all =
-            |parts: &mut dyn Iterator<Item = &String>| parts.map(|part| text::fold(part)).collect::<Vec<_>>().join(" ");
+        let fold_all = |parts: &mut dyn Iterator<Item = &String>| {
+            parts.map(|part| text::fold(part)).reduce(|all, part| all + " " + &part).unwrap_or_default()
+        };
         Self {
             main: fold_title(main),
             subtitle: text::fold(&title.title[main.len()..]),
             authors: fold_all(&mut title.authors.iter()),
+            surnames: title.authors.iter().map(|name| text::fold(surname(name)) + " ").collect(),
             series: details.series.as_deref().map(fold_title).unwrap_or_default(),
             numbers: fold_all(&mut details.series_number.iter().chain(&details.volume)),
             subjects: fold_all(&mut details.subjects.iter()),
@@ -47,4 +51,14 @@ impl Document {
         }
         names
     }
+}
+
+/// What stands before the comma of "Austen, Jane", or after the first name of "Gabriel García Márquez".
+fn surname(name: &str) -> &str {
+    let without_suffix = name.trim_end_matches(", Jr.");
+    without_suffix
+        .split_once(',')
+        .map(|(family, _)| family)
+        .or(name.split_once(' ').map(|(_, rest)| rest))
+        .unwrap_or(name)
 }

@@ -22,9 +22,9 @@ use crate::error::Result;
 use crate::values::{TitleId, text};
 
 /// The first batch settles the best hit and the verdict. Later ones only fill pages.
-const FIRST_BATCH: usize = 24;
-const THOROUGH_BATCH: usize = 64;
-const LATER_BATCH: usize = 200;
+const FIRST_BATCH: usize = 20;
+const THOROUGH_BATCH: usize = 36;
+const LATER_BATCH: usize = 40;
 
 #[derive(Debug, Clone)]
 pub struct Hit {
@@ -61,7 +61,9 @@ pub struct Search {
 impl Search {
     pub async fn start(conn: &mut Conn, typed: &str) -> Result<Self> {
         let mut search = Self::attempt(conn, typed, Effort::Quick).await?;
-        if !search.query.terms.is_empty() && search.best.first().is_none_or(|hit| hit.fit.is_poor()) {
+        if !search.query.terms.is_empty()
+            && search.best.first().is_none_or(|hit| hit.fit.is_poor() && !hit.naming.is_exact())
+        {
             search = Self::attempt(conn, typed, Effort::Thorough).await?;
         }
         search.settle_for_close = !search.best.iter().any(|hit| hit.fit.has_all());

@@ -17,7 +17,7 @@ pub mod cost {
     pub const UNNAMED: i32 = 10;
     pub const RESPACED: i32 = 12;
     pub const MISSING: i32 = 120;
-    pub const MISSING_SMALL: i32 = 20;
+    pub const MISSING_SMALL: i32 = 24;
     pub const UNTYPED_WORD: i32 = 4;
     pub const MAX_UNTYPED: i32 = 24;
     pub const NO_TITLE_WORD: i32 = 2;
@@ -50,6 +50,8 @@ pub struct Fit {
     /// How many typed words, small ones aside, the title has and lacks.
     found: usize,
     missing: usize,
+    /// How many of those found are another word than the real one that was typed.
+    doubtful: usize,
 }
 
 impl Fit {
@@ -58,7 +60,12 @@ impl Fit {
     }
 
     pub fn is_close(&self) -> bool {
-        self.found >= self.missing
+        self.found >= self.missing + 2 * self.doubtful
+    }
+
+    /// Whether the title begins with the very words, or has them and hardly more.
+    pub fn is_as_typed(&self) -> bool {
+        self.cost <= cost::UNNAMED + 6
     }
 
     pub fn is_poor(&self) -> bool {
@@ -68,12 +75,25 @@ impl Fit {
 
 /// The fit, and the query as the title spells it if that differs.
 pub fn fit(query: &Query, document: &Document, naming: Naming) -> (Fit, Option<String>) {
-    let whole = |cost| (Fit { cost, found: query.terms.len(), missing: 0 }, None);
-    let spaced_alike = |name: &str| query.folded.contains(without_article(name));
+    let whole = |cost| (Fit { cost, found: query.terms.len(), missing: 0, doubtful: 0 }, None);
+    // Of two titles that are named, the one with the article as it was typed comes first.
+    let as_typed = query.folded.starts_with(&document.main) || query.folded.ends_with(&document.main);
     match naming {
-        Naming::Literal => return whole(if spaced_alike(&document.main) { 0 } else { 5 }),
-        Naming::Whole => return whole(if spaced_alike(&document.main) { 2 } else { 6 }),
-        Naming::Main => return whole(if spaced_alike(&document.main) { 3 } else { 7 }),
+        Naming::Literal => return whole(0),
+        Naming::Whole => {
+            return whole(if query.folded == document.main {
+                0
+            } else if as_typed {
+                1
+            } else {
+                2
+            });
+        }
+        Naming::Main => return whole(if as_typed { 3 } else { 4 }),
+        Naming::Respaced => {
+            let cost = if query.terms.iter().all(|term| term.known) { cost::UNNAMED + 4 } else { 6 };
+            return (whole(cost).0, by_words(query, &document.main, document).1);
+        }
         _ => {}
     }
     let names = [&document.main].into_iter().chain(&document.variants);
@@ -115,7 +135,7 @@ fn by_words(query: &Query, name: &str, document: &Document) -> (Fit, Option<Stri
     let word = |place| move |text| Word { text, place, taken: false };
     let mut words: Vec<Word> =
         fields.into_iter().flat_map(|(field, place)| text::words(field).map(word(place))).collect();
-    let mut fit = Fit { cost: cost::UNNAMED, found: 0, missing: 0 };
+    let mut fit = Fit { cost: cost::UNNAMED, found: 0, missing: 0, doubtful: 0 };
     let (mut spelt, mut respelt, mut previous) = (Vec::new(), false, None);
     let only_small = query.has_only_small_words();
     let mut at = 0;
@@ -127,6 +147,7 @@ fn by_words(query: &Query, name: &str, document: &Document) -> (Fit, Option<Stri
                 paired.iter_mut().for_each(|word| word.taken = true);
                 spelt.extend(paired.iter().map(|word| word.text));
                 respelt |= pairing.respelt;
+                fit.doubtful += usize::from(pairing.respelt && term.known);
                 previous = (paired[0].place == 0).then_some(pairing.word + pairing.words - 1).or(previous);
                 fit.cost += pairing.cost;
                 fit.found += counts;
@@ -167,11 +188,12 @@ fn cheapest(terms: &[Term], words: &[Word], previous: Option<usize>) -> Option<P
         let mut pairing = if word.text == typed {
             pairing(0, 1, 1, false)
         } else if let Some(count) = run_together(typed, words[at..].iter().map(|word| word.text)) {
-            pairing(cost::RESPACED, count, 1, false)
+            pairing(cost::RESPACED, count, 1, true)
         } else if let Some(count) = run_together(word.text, terms.iter().map(|term| term.word.as_str())) {
-            pairing(cost::RESPACED, 1, count, false)
+            pairing(cost::RESPACED, 1, count, true)
         } else {
-            let slipped = spelling::slips(typed, word.text, reach).map(|n| (cost::of_slips(n, term.known), true));
+            let slips = (reach > 0).then(|| spelling::slips(typed, word.text, reach)).flatten();
+            let slipped = slips.map(|slips| (cost::of_slips(slips, term.known), true));
             let begun = (terms.len() == 1 && word.text.starts_with(typed)).then(|| (cost::of_completing(term), false));
             let (cost, respelt) = slipped.into_iter().chain(begun).min()?;
             pairing(cost, 1, 1, respelt)

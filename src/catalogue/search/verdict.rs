@@ -34,6 +34,8 @@ pub enum Naming {
     Whole,
     /// The title without its subtitle.
     Main,
+    /// One of those, with a space more or less.
+    Respaced,
     Corrected,
     /// As likely another book as a slip.
     Unsure,
@@ -55,11 +57,16 @@ pub struct Verdict {
     pub matched: Matched,
     /// An edition of the work that is named, or of each one to choose from.
     pub titles: Vec<Title>,
+    /// The words are not any of their names, only near them.
+    pub is_unsure: bool,
 }
 
 pub fn of(hits: &[Hit], medium: Option<Medium>) -> Verdict {
     let hits = hits.iter().filter(|hit| medium.is_none_or(|medium| hit.title.medium == medium));
     let naming = hits.clone().map(|hit| hit.naming).min().unwrap_or(Naming::No);
+    // "the ice" is more likely the start of "The Ice Princess" than a slip for "Ice".
+    let is_outdone = hits.clone().next().is_some_and(|best| best.naming == Naming::No && best.fit.is_as_typed());
+    let naming = if is_outdone && !naming.is_exact() { Naming::No } else { naming };
     let mut titles: Vec<Title> = Vec::new();
     // "Emma" is the book of that name before it is "Emma: A Modern Retelling", but volumes are equals.
     for hit in hits.filter(|hit| hit.naming == naming && naming != Naming::No) {
@@ -75,10 +82,10 @@ pub fn of(hits: &[Hit], medium: Option<Medium>) -> Verdict {
     let matched = match (naming, titles.len()) {
         (Naming::No, _) => Matched::None,
         (Naming::Unsure, _) | (_, 2..) => Matched::Several,
-        (Naming::Corrected, _) => Matched::Corrected,
+        (Naming::Respaced | Naming::Corrected, _) => Matched::Corrected,
         _ => Matched::Exact,
     };
-    Verdict { matched, titles }
+    Verdict { matched, titles, is_unsure: naming == Naming::Unsure }
 }
 
 pub fn naming(query: &Query, document: &Document) -> Naming {
@@ -88,7 +95,7 @@ pub fn naming(query: &Query, document: &Document) -> Naming {
     let main = (document.main.as_str(), if document.subtitle.is_empty() { Naming::Literal } else { Naming::Main });
     let full = (!document.subtitle.is_empty()).then_some((full.as_str(), Naming::Literal));
     let names = [main].into_iter().chain(full).chain(others.iter().map(|name| (name.as_str(), Naming::Main)));
-    let readings = without_author(&typed, &document.authors);
+    let readings = without_author(&typed, document);
     let mut best = Naming::No;
     for (name, at_best) in names {
         let name: Vec<&str> = text::words(name).collect();
@@ -105,16 +112,25 @@ pub fn naming(query: &Query, document: &Document) -> Naming {
 }
 
 /// The typed words as they stand, and without each way of reading an author at either end.
-fn without_author<'a>(typed: &'a [&'a str], authors: &str) -> Vec<(&'a [&'a str], Naming)> {
-    let authors: Vec<&str> = text::words(authors).collect();
+fn without_author<'a>(typed: &'a [&'a str], document: &Document) -> Vec<(&'a [&'a str], Naming)> {
+    let authors: Vec<&str> = text::words(&document.authors).collect();
+    // "After Anna" is not "After" by Anna Todd, so without "by" a first name is not enough.
+    let with_surname = |name: &[&str]| {
+        let is_surname =
+            |word: &&str| text::words(&document.surnames).any(|surname| spelling::slips(word, surname, 1).is_some());
+        match author_naming(name, &authors, false) {
+            naming if naming != Naming::No && name.iter().any(is_surname) => naming.max(Naming::Whole),
+            _ => Naming::No,
+        }
+    };
     let mut readings = vec![(typed, Naming::Literal)];
     for cut in 1..typed.len() {
         let (front, back) = typed.split_at(cut);
         let after_title = match back {
             ["by", name @ ..] | ["written", "by", name @ ..] => author_naming(name, &authors, true),
-            name => author_naming(name, &authors, false),
+            name => with_surname(name),
         };
-        readings.extend([(front, after_title), (back, author_naming(front, &authors, false))]);
+        readings.extend([(front, after_title), (back, with_surname(front))]);
     }
     readings.retain(|&(_, naming)| naming != Naming::No);
     readings
@@ -154,7 +170,11 @@ fn compare(query: &Query, typed: &[&str], name: &[&str], with_author: bool) -> N
         // "Henry I I" could be typed for "Henry II", but "1 2" is not "12".
         let numbers =
             |words: &[&str]| words.iter().filter(|word| word.starts_with(|c: char| c.is_ascii_digit())).count();
-        return by_article.max(if numbers(typed) > numbers(name).max(1) { Naming::Unsure } else { Naming::Literal });
+        return by_article.max(match () {
+            () if typed == name => Naming::Literal,
+            () if numbers(typed) > numbers(name).max(1) => Naming::Unsure,
+            () => Naming::Respaced,
+        });
     }
     let droppable = |word: &&&str| is_article(word) || **word == "and";
     let context = name.iter().filter(|word| !is_small(word)).count() + usize::from(with_author) * 2;
@@ -209,9 +229,9 @@ fn by_slips(query: &Query, typed: &[&str], name: &[&str], context: usize) -> Nam
             {
                 Naming::Corrected
             }
-            Some(1) if unknown || context >= 2 => Naming::Unsure,
+            Some(1) if context >= 2 || (unknown && (inflected || is_keying_slip(typed, word))) => Naming::Unsure,
             Some(_) if unknown && context >= 3 && length >= 7 => Naming::Corrected,
-            Some(2) if unknown && (context >= 2 || length >= 8) => Naming::Unsure,
+            Some(2) if unknown && context >= 2 && length >= 6 => Naming::Unsure,
             _ => Naming::No,
         }
     };

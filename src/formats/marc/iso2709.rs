@@ -14,6 +14,8 @@ const MAX_FIELD_LENGTH: usize = 9_999;
 /// Records are found by their terminators, since many files get the lengths in their leaders wrong.
 pub fn each_record(source: &Source, visit: Visit<Numbered>) -> Result<()> {
     let (mut reader, mut bytes) = (source.bytes()?, Vec::new());
+    // Once a record with accents has been read, one that can't be is damaged, and the file's encoding is right.
+    let mut is_proven = source.encoding() == Some(Encoding::Marc8);
     for number in 1.. {
         bytes.clear();
         if reader.by_ref().take(MAX_RECORD_BYTES as u64).read_until(RECORD_END, &mut bytes)? == MAX_RECORD_BYTES {
@@ -28,7 +30,21 @@ pub fn each_record(source: &Source, visit: Visit<Numbered>) -> Result<()> {
         };
         let raw = &bytes[start..];
         let record = match fields(raw) {
-            Ok(fields) => Ok(decoded(raw, &fields, source.encoding()).ok_or_else(|| source.wrong_encoding(number))?),
+            Ok(fields) => match decoded(raw, &fields, source.encoding()) {
+                Some(record) => {
+                    is_proven |= !raw.is_ascii();
+                    Ok(record)
+                }
+                None if is_proven => Err(Unreadable {
+                    reason: "its text is damaged, or needs another --encoding than the rest".to_owned(),
+                    bytes: raw.to_vec(),
+                }),
+                None => {
+                    return Err(source
+                        .needs_encoding(number, if raw[9] == b'a' { "marc-8" } else { "windows-1251" })
+                        .into());
+                }
+            },
             Err(reason) => Err(Unreadable { reason: reason.to_owned(), bytes: raw.to_vec() }),
         };
         if visit((number, record))?.is_break() {

@@ -26,9 +26,13 @@ pub struct Entry {
     pub copies: Vec<Copy>,
 }
 
-/// Hashes of what an import has added to a catalogue that was empty. Whatever is not here needs no looking up.
+/// The titles that an import has added to a catalogue that was empty, by half of each of their marks.
+/// It stands in for the database's own indexes, which such an import builds only at its end.
 #[derive(Default)]
-pub struct Added(HashSet<u64>);
+pub struct Added {
+    first: HashMap<u32, u32>,
+    others: HashMap<u32, Vec<u32>>,
+}
 
 #[derive(Default)]
 pub struct Known {
@@ -66,33 +70,32 @@ impl Marks {
 }
 
 impl Added {
-    pub fn note(&mut self, marks: &Marks) {
-        self.0.extend(marks.all());
+    pub fn note(&mut self, title: TitleId, marks: &Marks) {
+        for mark in marks.all() {
+            if *self.first.entry(mark as u32).or_insert(title.0 as u32) != title.0 as u32 {
+                self.others.entry(mark as u32).or_default().push(title.0 as u32);
+            }
+        }
+    }
+
+    fn like(&self, listings: &[&Listing]) -> Vec<TitleId> {
+        let marks: HashSet<u32> =
+            listings.iter().flat_map(|listing| listing.marks.all()).map(|mark| mark as u32).collect();
+        let ids = marks
+            .iter()
+            .flat_map(|mark| self.first.get(mark).into_iter().chain(self.others.get(mark).into_iter().flatten()));
+        let mut ids: Vec<TitleId> = ids.map(|&id| TitleId(id.into())).collect();
+        ids.sort_unstable();
+        ids
     }
 }
 
 impl Known {
     pub async fn load(conn: &mut Conn, listings: &[&Listing], added: Option<&Added>) -> Result<Self> {
-        let mut known = Self::default();
-        let may_exist =
-            |listing: &&&Listing| added.is_none_or(|added| listing.marks.all().any(|mark| added.0.contains(&mark)));
-        let sought: Vec<&Listing> = listings.iter().filter(may_exist).copied().collect();
-        if !sought.is_empty() {
-            let keys: Vec<&str> = sought.iter().map(|listing| listing.title.title_key.as_str()).collect();
-            // Namesakes by other authors are many, and have no bearing.
-            let wanted: HashSet<u64> = sought.iter().flat_map(|listing| listing.marks.all()).collect();
-            for title in titles::with_keys(conn, &keys).await? {
-                let marks = Marks::of(&title);
-                if marks.all().any(|mark| wanted.contains(&mark)) {
-                    known.admit(title, &marks);
-                }
-            }
-            let unmatched = sought
-                .iter()
-                .filter(|listing| !listing.marks.isbns.iter().any(|isbn| known.by_mark.contains_key(isbn)));
-            let isbns: Vec<&Isbn> = unmatched.flat_map(|listing| listing.title.isbns.iter()).collect();
-            known.admit_all(titles::with_isbns(conn, &isbns).await?);
-            known.admit_former(conn, &keys).await?;
+        let mut known = Self { entries: Vec::with_capacity(listings.len()), ..Self::default() };
+        match added {
+            Some(added) => known.admit_all(titles::with_ids(conn, &added.like(listings)).await?),
+            None => known.admit_like(conn, listings).await?,
         }
         let listed = listings.iter().flat_map(|listing| &listing.copies);
         let barcodes: Vec<String> =
@@ -178,6 +181,23 @@ impl Known {
             let marks = Marks::of(&title);
             self.admit(title, &marks);
         }
+    }
+
+    async fn admit_like(&mut self, conn: &mut Conn, listings: &[&Listing]) -> Result<()> {
+        let keys: Vec<&str> = listings.iter().map(|listing| listing.title.title_key.as_str()).collect();
+        // Namesakes by other authors are many, and have no bearing.
+        let wanted: HashSet<u64> = listings.iter().flat_map(|listing| listing.marks.all()).collect();
+        for title in titles::with_keys(conn, &keys).await? {
+            let marks = Marks::of(&title);
+            if marks.all().any(|mark| wanted.contains(&mark)) {
+                self.admit(title, &marks);
+            }
+        }
+        let unmatched =
+            listings.iter().filter(|listing| !listing.marks.isbns.iter().any(|isbn| self.by_mark.contains_key(isbn)));
+        let isbns: Vec<&Isbn> = unmatched.flat_map(|listing| listing.title.isbns.iter()).collect();
+        self.admit_all(titles::with_isbns(conn, &isbns).await?);
+        self.admit_former(conn, &keys).await
     }
 
     async fn admit_former(&mut self, conn: &mut Conn, keys: &[&str]) -> Result<()> {

@@ -75,7 +75,7 @@ impl Layout {
             notes,
         };
         layout.apply(request)?;
-        layout.require_essentials(source, body.first())?;
+        layout.require_essentials(source, body)?;
         layout.settle_date_orders(source, request.date_order)?;
         Ok(layout)
     }
@@ -169,7 +169,7 @@ impl Layout {
         named.map(|at| format!("{} \"{}\"", at + 1, text::excerpt(name(at), 30))).collect::<Vec<_>>().join(", ")
     }
 
-    fn require_essentials(&self, source: &Source, first: Option<&Row>) -> Result<()> {
+    fn require_essentials(&self, source: &Source, body: &[Row]) -> Result<()> {
         use Field::*;
         let essentials: &[&[Field]] = match self.kind {
             Kind::Titles => &[&[Title]],
@@ -178,9 +178,12 @@ impl Layout {
             Kind::Holds => &[&[Card, Name], &[Title, Isbn, Barcode]],
         };
         if let Some(lacking) = essentials.iter().find(|any| !any.iter().any(|&field| self.has(field))) {
-            let (field, name, columns) = (lacking[0], source.name(), self.listed(first));
-            let wordiest =
-                first.and_then(|row| (0..row.cells.len()).max_by_key(|&at| row.cells[at].split(' ').count()));
+            let (field, name, columns) = (lacking[0], source.name(), self.listed(body.first()));
+            let variety = |at: &usize| {
+                let cells = body.iter().filter_map(|row| row.cells.get(*at)).filter(|cell| !cell.starts_with('<'));
+                cells.flat_map(|cell| cell.split(' ')).collect::<foldhash::HashSet<_>>().len()
+            };
+            let wordiest = (0..self.width).max_by_key(variety);
             let example = wordiest.unwrap_or(0) + 1;
             refuse!(
                 invalid,

@@ -1,6 +1,7 @@
 //! Adds the titles and copies of a file that the library lacks, and fills in what it did not know.
 
 use foldhash::{HashMap, HashSet};
+use tokio::task::JoinHandle;
 
 use super::known::{Added, Entry, Known, Marks};
 use super::listing::{ListedCopy, Listing, Out};
@@ -30,7 +31,8 @@ pub struct Titles {
     updated: HashSet<TitleId>,
     works: HashMap<String, WorkId>,
     without_copies: usize,
-    indexer: Indexer,
+    /// Works on the last batch's titles, on a thread of its own, while the next batch is stored.
+    indexing: Option<JoinHandle<Indexer>>,
     batch: Batch,
 }
 
@@ -66,6 +68,9 @@ impl Titles {
         let first = Ids { work, title, copy: db::next_id(conn, Copy::TABLE).await? };
         let changed_at_desk = provenance::changed_at_desk(conn).await?;
         let is_empty = changed_at_desk.is_empty() && titles::page(conn, TitleId(0), 1).await?.is_empty();
+        if is_empty {
+            titles::suspend_lookups(conn).await?;
+        }
         Ok(Self {
             add_copies,
             is_marc,
@@ -79,9 +84,16 @@ impl Titles {
             updated: HashSet::default(),
             works: HashMap::default(),
             without_copies: 0,
-            indexer: Indexer::default(),
+            indexing: None,
             batch: Batch::default(),
         })
+    }
+
+    async fn indexer(&mut self) -> Result<Indexer> {
+        match self.indexing.take() {
+            Some(indexing) => Ok(indexing.await?),
+            None => Ok(Indexer::default()),
+        }
     }
 
     fn seen(&mut self, title: TitleId) -> &mut Seen {
@@ -129,7 +141,7 @@ impl Titles {
         title.work_id = work.unwrap_or_else(|| WorkId(take(&mut self.next.work)));
         title.id = TitleId(take(&mut self.next.title));
         self.works.extend(named.map(|name| (name.clone(), title.work_id)));
-        self.added.iter_mut().for_each(|added| added.note(&marks));
+        self.added.iter_mut().for_each(|added| added.note(title.id, &marks));
         self.batch.known.add(Entry { title, ..Entry::default() }, &marks)
     }
 
@@ -142,7 +154,7 @@ impl Titles {
         }
         let marks = Marks::of(&merged);
         *title = merged;
-        self.added.iter_mut().for_each(|added| added.note(&marks));
+        self.added.iter_mut().for_each(|added| added.note(title.id, &marks));
         self.batch.known.mark(at, &marks);
         true
     }
@@ -324,35 +336,19 @@ impl Loader for Titles {
         let Batch { known, first_copy, changed_copies, originals, loans, .. } = std::mem::take(&mut self.batch);
         let changed: Vec<Copy> =
             changed_copies.iter().map(|&(at, index)| known.entries[at].copies[index].clone()).collect();
-        let (mut titles, mut copies) = (Vec::new(), Vec::new());
+        let (mut titles, mut copies, mut edited) = (Vec::with_capacity(known.entries.len()), Vec::new(), Vec::new());
         for entry in known.entries.into_iter().filter(|entry| !entry.removed) {
             copies.extend(entry.copies.into_iter().filter(|copy| copy.id.0 >= first_copy));
             match entry.stored {
                 None => titles.push(entry.title),
-                Some(stored) if stored != entry.title => {
-                    titles::replace(&mut run.tx.conn, &mut self.indexer, &stored, &entry.title).await?;
-                    if stored.id.0 < self.first.title {
-                        run.tx.remember(Some(&stored), Some(&entry.title))?;
-                    }
-                }
+                Some(stored) if stored != entry.title => edited.push((stored, entry.title)),
                 Some(_) => {}
             }
         }
         copies.sort_by_key(|copy| copy.id);
-        // SQLite has a thread of its own, so it stores the rows while this one indexes their words.
-        let conn = &mut *run.tx.conn;
-        let store = async {
-            titles::add_many(conn, &titles).await?;
-            db::insert_many(conn, &copies).await?;
-            db::insert_many(conn, &loans).await
-        };
-        let index = async {
-            for titles in titles.chunks(64) {
-                titles.iter().for_each(|title| self.indexer.add(title));
-                tokio::task::yield_now().await;
-            }
-        };
-        tokio::join!(store, index).0?;
+        titles::add_many(&mut run.tx.conn, &titles, self.added.is_none()).await?;
+        db::insert_many(&mut run.tx.conn, &copies).await?;
+        db::insert_many(&mut run.tx.conn, &loans).await?;
         let (older, new): (Vec<_>, Vec<_>) =
             originals.into_iter().partition(|original| original.id.0 < self.first.title);
         db::insert_many(&mut run.tx.conn, &new).await?;
@@ -365,9 +361,20 @@ impl Loader for Titles {
                 false => db::update(&mut run.tx.conn, &copy).await?,
             }
         }
-        if self.indexer.is_full() {
-            self.indexer.flush(&mut run.tx.conn).await?;
+        let mut indexer = self.indexer().await?;
+        for (stored, title) in edited {
+            titles::replace(&mut run.tx.conn, &mut indexer, &stored, &title).await?;
+            if stored.id.0 < self.first.title {
+                run.tx.remember(Some(&stored), Some(&title))?;
+            }
         }
+        if indexer.is_full() {
+            indexer.flush(&mut run.tx.conn).await?;
+        }
+        self.indexing = Some(tokio::task::spawn_blocking(move || {
+            titles.iter().for_each(|title| indexer.add(title));
+            indexer
+        }));
         Ok(())
     }
 
@@ -397,7 +404,12 @@ impl Loader for Titles {
                 .notes
                 .push(format!("{} no copies: {remedy}.", text::count(self.without_copies, "title has", "titles have")));
         }
-        self.indexer.flush(&mut run.tx.conn).await
+        let was_empty = self.added.take().is_some();
+        self.indexer().await?.flush(&mut run.tx.conn).await?;
+        if was_empty {
+            titles::resume_lookups(&mut run.tx.conn).await?;
+        }
+        Ok(())
     }
 }
 

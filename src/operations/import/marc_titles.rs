@@ -295,7 +295,8 @@ impl<'a> Fields<'a> {
     fn unimarc_title(&self) -> Option<Title> {
         let one = |tags: &str, codes| self.values(tags, codes).next().and_then(|value| tidied(value, false));
         let statement = self.first("200")?;
-        let parts: Vec<&str> = statement.all("a").take(1).chain(statement.all("ie")).collect();
+        let parts: Vec<&str> =
+            statement.all("a").take(1).chain(statement.all("ie")).map(tidy::without_full_stop).collect();
         let mut title = Title::named(text::cleaned(tidy::without_end_marks(&parts.join(": ")))?);
         title.authors.0 = self.texts("700 701 710 711", "ab", ", ", false);
         title.year = self

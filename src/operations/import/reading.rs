@@ -8,7 +8,7 @@ use super::{cells::Cells, layout::Layout, listing::Listing, marc_titles::MarcRea
 use crate::error::Result;
 use crate::formats::{Row, Source};
 
-const BATCH: usize = 2048;
+const BATCH: usize = 1024;
 
 /// One row or record.
 pub struct Item<T> {
@@ -68,10 +68,11 @@ fn in_batches<T: Send + 'static>(
 ) -> Batches<T> {
     let (sender, receiver) = mpsc::channel(1);
     std::thread::spawn(move || {
-        let mut batch = Vec::new();
+        let mut batch = Vec::with_capacity(BATCH);
         let mut emit = |item| {
             batch.push(item);
-            let stopped = batch.len() == BATCH && sender.blocking_send(Ok(std::mem::take(&mut batch))).is_err();
+            let stopped = batch.len() == BATCH
+                && sender.blocking_send(Ok(std::mem::replace(&mut batch, Vec::with_capacity(BATCH)))).is_err();
             if stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         // A panic in a parser must not look like the end of the file.

@@ -1,0 +1,149 @@
+//! Random operations over random days, with the rules worked out afresh from the tables after each.
+
+use bookdesk::catalogue::CopyStatus;
+use bookdesk::clock::Clock;
+use bookdesk::error::Result;
+use bookdesk::lending::ledger::EntryKind;
+use bookdesk::library::Library;
+use bookdesk::operations::availability::{AskAvailability, availability};
+use bookdesk::operations::{calendar, check_in, check_out, copies, daily, fines, holds, loans, members, renew, undo};
+use bookdesk::values::{Day, Money};
+use fastrand::Rng;
+use rusqlite::Connection;
+
+use crate::support::*;
+
+const COPIES: [&str; 4] = ["E1", "E2", "D1", "H1"];
+const BOOKS: [&str; 3] = ["Emma", "Dracula", "Holes"];
+const CARDS: [&str; 4] = ["A", "B", "C", "D"];
+/// Holds that a copy may go to today, first served first.
+const QUEUE: &str = "FROM holds WHERE work_id = ?1 AND state = 'waiting' AND (NOT suspended OR resume_on <= ?2) \
+                     AND (not_needed_after IS NULL OR not_needed_after >= ?2) ORDER BY priority DESC, placed_on, id";
+
+#[test]
+fn random_operations_keep_the_invariants() {
+    for seed in 0..4 {
+        let town = Town::small();
+        town.all("calendar hours mon-sat=9-17; policy set --fine-per-day 0.10 --loan-days 7; settings --debt-limit 50");
+        let file = Connection::open(town.path("library.db")).unwrap();
+        town.with_library(async |library| {
+            let (mut rng, mut today, mut done) = (Rng::with_seed(seed), START.parse::<Day>().unwrap(), 0);
+            for step in 0..500 {
+                today = today + [0, 0, 0, 0, 1, 1, 2, 9][rng.usize(..8)];
+                let library = library.with_clock(Clock::OnDay(today));
+                match act(&library, &file, &mut rng, today).await {
+                    Ok(()) => done += 1,
+                    Err(error) => assert!(error.refusal().is_some(), "seed {seed}, step {step}: {error}"),
+                }
+                hold_invariants(&library, &file, today).await;
+            }
+            assert!(done > 150, "only {done} operations went through");
+        });
+    }
+}
+
+async fn act(library: &Library, file: &Connection, rng: &mut Rng, today: Day) -> Result<()> {
+    let (staff, copy, card) = (&staff(), COPIES[rng.usize(..4)].to_owned(), CARDS[rng.usize(..4)].to_owned());
+    let which = holds::WhichHold { card: card.clone(), book: BOOKS[rng.usize(..3)].to_owned() };
+    let overrides = if rng.u8(..4) == 0 {
+        ["copy_on_loan", "kept_for_another", "copy_missing"].map(String::from).to_vec()
+    } else {
+        Vec::new()
+    };
+    let (soon, write_off) =
+        (Some(today + rng.i64(1..15)).filter(|_| rng.bool()), loans::WriteOff { copy: copy.clone(), member: None });
+    match rng.u8(..32) {
+        0..6 => drop(
+            check_out::check_out(
+                library,
+                staff,
+                check_out::CheckOut { card, copies: vec![copy], due: None, overrides },
+            )
+            .await?,
+        ),
+        6..12 => take_back(library, file, copy, today - rng.i64(0..2), today).await?,
+        12..17 => drop(
+            holds::place(library, staff, holds::PlaceHold { which, not_needed_after: soon, ..Default::default() })
+                .await?,
+        ),
+        17 => drop(holds::cancel(library, staff, which).await?),
+        18 => drop(holds::suspend(library, staff, which, soon).await?),
+        19 => drop(holds::resume(library, staff, which).await?),
+        20 => drop(holds::reorder(library, staff, which, rng.usize(1..3)).await?),
+        21 | 22 => drop(renew::renew(library, staff, renew::Renew { copies: vec![copy], ..Default::default() }).await?),
+        23 => drop(loans::lost(library, staff, write_off).await?),
+        24 => drop(loans::claimed_returned(library, staff, write_off).await?),
+        25 => drop(
+            copies::take_out_of_stock(
+                library,
+                staff,
+                &copy,
+                [CopyStatus::Missing, CopyStatus::Damaged][rng.usize(..2)],
+            )
+            .await?,
+        ),
+        26 => drop(copies::put_back_in_stock(library, staff, &copy).await?),
+        27 => drop(
+            fines::post(library, staff, EntryKind::Payment, fines::Post { card, amount: Some(Money(10)), note: None })
+                .await?,
+        ),
+        28 => drop(
+            calendar::close(library, staff, calendar::Close { from: today + rng.i64(-3..9), to: None, reason: None })
+                .await?,
+        ),
+        29 => drop(daily::daily(library, staff, None).await?),
+        _ => drop(undo::undo(library, staff, None).await?),
+    }
+    Ok(())
+}
+
+/// A copy that is not already kept for someone must go to the head of the queue.
+async fn take_back(library: &Library, file: &Connection, copy: String, on: Day, today: Day) -> Result<()> {
+    let facts = "SELECT work_id, EXISTS (SELECT 1 FROM holds WHERE copy_id = copies.id AND state = 'ready' AND pickup_by >= ?2) \
+                 FROM copies JOIN titles ON titles.id = title_id WHERE barcode = ?1";
+    let (work, is_kept): (i64, bool) = file.query_row(facts, (&copy, today.to_string()), |row| row.try_into()).unwrap();
+    let head = format!("SELECT (SELECT (SELECT card FROM members WHERE id = member_id) {QUEUE})");
+    let head: Option<String> = file.query_row(&head, (work, today.to_string()), |row| row.get(0)).unwrap();
+    let taken =
+        check_in::check_in(library, &staff(), check_in::CheckIn { copies: vec![copy], member: None, on: Some(on) })
+            .await?;
+    if !is_kept {
+        assert_eq!(taken.returns[0].hold_for.as_ref().map(ToString::to_string), head);
+    }
+    Ok(())
+}
+
+async fn hold_invariants(library: &Library, file: &Connection, today: Day) {
+    let count = |sql: &str| file.query_row(sql, [], |row| row.get::<_, i64>(0)).unwrap();
+    assert_eq!(count("SELECT count(*) - count(DISTINCT copy_id) FROM loans WHERE ended_on IS NULL"), 0, "lent twice");
+    assert_eq!(
+        count("SELECT count(*) FROM loans JOIN holds USING (copy_id) WHERE loans.ended_on IS NULL"),
+        0,
+        "lent and kept"
+    );
+    assert_eq!(
+        count(
+            "SELECT count(*) FROM holds LEFT JOIN copies ON copies.id = copy_id WHERE state = 'ready' AND status IS NOT 'in_stock'"
+        ),
+        0
+    );
+    assert_eq!(count("SELECT coalesce(sum(loans), 0) FROM month_tallies"), count("SELECT count(*) FROM loans"));
+    let overcharged = "SELECT count(*) FROM (SELECT sum(amount) AS charged FROM ledger WHERE loan_id IS NOT NULL GROUP BY loan_id, kind) \
+                       WHERE charged < 0 OR charged > 3000";
+    assert_eq!(count(overcharged), 0, "charged or reversed twice");
+    let mut balances = 0;
+    for card in CARDS {
+        balances += members::show(library, &staff(), Some(card)).await.unwrap().balance.0;
+    }
+    assert_eq!(balances, count("SELECT coalesce(sum(amount), 0) FROM ledger"));
+    for book in BOOKS {
+        let work =
+            availability(library, &staff(), AskAvailability { book: book.into(), member: None }).await.unwrap().holding;
+        let on_shelves = "SELECT count(*) FROM copies JOIN titles ON titles.id = title_id WHERE work_id = ?1 AND status = 'in_stock' \
+            AND copies.id NOT IN (SELECT copy_id FROM loans WHERE ended_on IS NULL UNION SELECT copy_id FROM holds WHERE copy_id IS NOT NULL)";
+        let free = format!("SELECT max(0, ({on_shelves}) - (SELECT count(*) {QUEUE}))");
+        let free: i64 = file.query_row(&free, (work.id.0, today.to_string()), |row| row.get(0)).unwrap();
+        assert_eq!(work.available as i64, free, "{book} on {today}");
+        assert!(work.next_due_back.is_none_or(|due| due >= today && free == 0));
+    }
+}

@@ -1,0 +1,30 @@
+//! The integration tests: the real binary, a real database file, and real servers on loopback.
+
+mod support;
+
+mod agent_loop;
+mod answers;
+mod assistant_writes;
+mod calendar;
+mod catalogue;
+mod check;
+mod desk;
+mod docs;
+mod export;
+mod files;
+mod fines;
+mod forecast;
+mod holds;
+mod import_marc;
+mod import_people;
+mod import_titles;
+mod invariants;
+mod lending;
+mod notices;
+mod privacy;
+mod providers;
+mod reports;
+mod search;
+mod services;
+mod shared_data;
+mod undo;

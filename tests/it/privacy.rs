@@ -1,0 +1,42 @@
+//! Forgetting who borrowed what.
+
+use serde_json::json;
+
+use crate::support::*;
+
+/// What ties the member to any book: their history, and the log's lines on loans and holds.
+fn traces(town: &Town, card: &str) -> usize {
+    let logged = each(&town.json(&format!("log --member {card}"))["events"], "text");
+    town.json(&format!("member show {card}"))["history"].as_array().unwrap().len()
+        + logged.iter().filter(|text| text.contains('"')).count()
+}
+
+#[test]
+fn a_returned_loan_loses_its_borrower_after_30_days_unless_money_is_owed_or_they_opted_in() {
+    let town = Town::small();
+    town.all("member edit B --keep-history; fine charge C 1; hold place A Dracula; return D1; checkout A D1; checkout B E1; checkout C E2; return D1 E1 E2");
+    assert_eq!(town.on("2026-11-10").daily()["loans_anonymised"], 0);
+    assert_eq!(town.on("2026-11-11").daily()["loans_anonymised"], 1);
+    assert_eq!(["A", "B", "C"].map(|card| traces(&town, card) > 0), [false, true, true]);
+    let file = rusqlite::Connection::open(town.path("library.db")).unwrap();
+    let left = "SELECT (SELECT count(*) FROM holds WHERE member_id = 1) + (SELECT count(*) FROM notices WHERE member_id = 1) \
+                + (SELECT count(*) FROM actions WHERE instr(changes, 'member:1'))";
+    assert_eq!(file.query_row(left, [], |row| row.get(0)), Ok(0));
+    town.all("fine pay C").daily();
+    assert_eq!(traces(&town, "C"), 0);
+}
+
+#[test]
+fn erasing_a_member_leaves_no_trace_in_the_file_and_keeps_the_statistics() {
+    let town = Town::small();
+    town.all("member add --name `Zebulon Quixley` --card ZQ77 --email zq@example.org --phone 555-9876 --notes `allergic to cats`");
+    town.all("member edit D --guardian ZQ77; member edit ZQ77 --card ZQ78; checkout ZQ78 D1; hold place ZQ78 Holes; return H1; fine charge ZQ78 2 --note `Quixley's dog`");
+    assert_eq!(town.refused("member erase ZQ78"), "has_loans");
+    town.all("return D1; fine pay ZQ78; member erase ZQ78");
+    let file = String::from_utf8_lossy(&town.read("library.db")).to_lowercase();
+    for trace in ["zebulon", "quixley", "zq77", "zq78", "zq@example", "555-9876", "allergic"] {
+        assert!(!file.contains(trace), "{trace}");
+    }
+    assert_eq!(town.json("report loans-per-month")["rows"], json!([{"month": "2026-10", "loans": 1}]));
+    assert_eq!(each(&town.json("report hold-shelf")["rows"], "barcode"), ["H1"]);
+}
