@@ -46,6 +46,8 @@ pub struct Draft {
     pub wants_change: bool,
     /// The facts are not about the library, as with the weather.
     pub is_off_topic: bool,
+    /// The question was not understood, but seems to be about the library.
+    pub is_doubtful: bool,
 }
 
 impl Draft {
@@ -88,7 +90,12 @@ pub async fn answer(
             Intent::InMedium
         };
     }
-    let draft = Draft { aspects: Aspects { medium, ..aspects }, answers: true, ..Draft::default() };
+    let draft = Draft {
+        aspects: Aspects { medium, ..aspects },
+        answers: true,
+        is_doubtful: intent != Intent::Pleasantry && intent::may_concern_the_library(&question, &mentions),
+        ..Draft::default()
+    };
     let mut answerer = Answerer { tools, context, question: &question, library, draft };
     answerer.answer(intent).await?;
     Ok(answerer.draft)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::mention::Mention;
 use super::question::{Pause, Question};
-use super::vocabulary::BORROWING;
+use super::vocabulary::{BORROWING, LOOSE_LEADS};
 use crate::calendar::WEEKDAYS;
 use crate::catalogue::Medium;
 use crate::values::{Day, WrittenDate, text};
@@ -73,7 +73,7 @@ pub struct Background {
 
 const HOURS: &str = "opening hours|opening times|your hours|the hours on|library hours|what hours|hours today|are you open|you open|u open|\
     you close|you closed|you shut|library open|library close|library closed|library shut|it open|open today|open tomorrow|open on|\
-    open until|open till|open late|closing time|opening time|closed on|closed today|what are the hours|we open|we close|hours on|still open";
+    open until|open till|open late|closing time|opening time|closed on|closed today|what are the hours|we open|we close|hours on|still open|hours|youre open|you opening";
 const RULES: &str = "how long can i|how long are loans|how long is a loan|how long do i get|loan period|how many books can|how many items can|\
     how many times can|how many holds can|late fee|late fees|are there fines|you charge|the fines|the fine for|lending rules|\
     borrowing limit|how many renewals|have fines|return a book late|how long are holds|how long do you keep|overdue fine|overdue fines";
@@ -109,13 +109,25 @@ const ORDINALS: [&str; 8] = [
 pub const MEDIA: &str = "in large print|large print|large type|on audio|as an audiobook|on audiobook|audiobook of|audiobook|audiobooks|audio book|\
     audio version|on cd|on dvd|dvd of|dvds|as an ebook";
 
+/// Whether a question that was not understood may still be about the library, so that no words of a model's about it can be trusted.
+pub fn may_concern_the_library(question: &Question, mentions: &[Mention]) -> bool {
+    let has_name =
+        mentions.iter().any(|mention| mention.held && !mention.is_stand_in && (mention.marked || mention.framed));
+    has_name
+        || question.has(BORROWING)
+        || question.has("library|books|open|close|card|fine|fines|fee|hold|catalogue|catalog|author|you have")
+}
+
 pub fn read(question: &Question, mentions: &[Mention], background: Background) -> (Intent, Aspects) {
     let best = mentions.first();
     // A title's own words must not be heard as the question's: "The Hours", "Hold Me", "What's New".
-    let is_solid = |mention: &&Mention| !mention.is_stand_in && (mention.marked || (mention.held && mention.framed));
+    let is_solid = |mention: &&Mention| {
+        let signs = [mention.marked, mention.held, mention.framed, question.words[mention.words.start].opens_quote];
+        !mention.is_stand_in && signs.into_iter().filter(|&sign| sign).count() >= 2
+    };
     let rest = best.filter(is_solid).map_or(question.clone(), |mention| question.masking(mention.words.clone()));
     let aspects = Aspects {
-        how_many: rest.has("how many"),
+        how_many: rest.has("how many") && !rest.has("how many days|how many weeks|how many people"),
         shelf: rest.has("where|wheres|which shelf|what shelf|which section|what section|call number|shelf mark"),
         medium: None,
         wants_change: rest.has(CHANGE),
@@ -136,7 +148,7 @@ fn yes_means(mut question: Question) -> YesMeans {
         .position(|word| word.after == Pause::Stop && question.text[word.bytes.end..].starts_with(['?', '"', '”']));
     question.words.truncate(first.map_or(usize::MAX, |last| last + 1));
     match () {
-        () if question.has("borrow|available|shelf|take|get|in stock|if not|check out|today|or") => YesMeans::Available,
+        () if question.has("borrow|available|shelf|take|get|in stock|if not|check out|or") => YesMeans::Available,
         () if question.has("waiting|queue|holds|waitlist") => YesMeans::Waiting,
         () if question.has("overdue|late") => YesMeans::Overdue,
         () if question.has("out|on loan|borrowed") => YesMeans::Out,
@@ -163,7 +175,9 @@ fn about_the_library(
     background: Background,
 ) -> Option<Intent> {
     let about_a_book = best.is_some_and(|mention| {
-        mention.framed && !mention.is_stand_in && (mention.marked || mention.held || rest.has(BORROWING))
+        let is_long_title = mention.held && mention.words.len() >= 3;
+        is_long_title
+            || (mention.framed && !mention.is_stand_in && (mention.marked || mention.held || rest.has(BORROWING)))
     });
     // An unmarked title that we don't hold may contain any of these phrases.
     let outside = |phrases: &str| {
@@ -180,6 +194,8 @@ fn about_the_library(
         }
         Some(question.typed(words).to_owned())
     };
+    let visits =
+        rest.has("i come|i drop in|i pop in|i visit|we come") && day_asked(question, background.today).is_some();
     let only = |words: &str| question.words.iter().all(|word| text::listed(words, &word.folded));
     Some(if rest.has("weather|temperature|raining") && !about_a_book {
         Intent::Weather(question.find("in|for|at").and_then(place).unwrap_or_default())
@@ -196,7 +212,12 @@ fn about_the_library(
         && !about_a_book
     {
         Intent::Overdue
-    } else if (outside(HOURS) && !about_a_book) || only("hours opening times open today") && rest.has("hours|open") {
+    } else if !about_a_book
+        && (outside(HOURS)
+            || rest.phrase_at(0, "open").is_some() && !best.is_some_and(|best| best.held)
+            || only("opening times today") && rest.has("times")
+            || visits)
+    {
         Intent::Hours(day_asked(question, background.today))
     } else if outside(SERVICES) && !about_a_book && !rest.has(ON_SUBJECT) {
         Intent::Services
@@ -301,7 +322,11 @@ fn about_books(
     let Some(best) = mentions.first() else { return Intent::Unknown };
     let borrowing = rest.masking(best.words.clone()).has(BORROWING);
     let has_content = question.words[best.words.clone()].iter().any(|word| word.content);
-    let is_named = !best.is_stand_in && (has_content || best.held || best.marked || (best.framed && best.score >= 8));
+    let is_idle = question.words[best.words.clone()]
+        .iter()
+        .all(|word| text::listed("it in if not when is or out back", &word.folded));
+    let is_named =
+        !best.is_stand_in && (has_content || best.held || best.marked || (best.framed && best.score >= 8 && !is_idle));
     let commands = rest.phrase_at(usize::from(rest.phrase_at(0, "please").is_some()), STAFF_CHANGE).is_some()
         && !question.text.ends_with('?');
     let asks_too = rest.has("if not|otherwise|available|is it in|when|borrow|on the shelf|if its out|in stock");
@@ -318,7 +343,9 @@ fn about_books(
         };
     }
     let follows_up = background.has_books && question.phrase_at(0, "and|what about|how about|or").is_some();
-    let sure = best.framed
+    let start = best.words.start;
+    let is_loose = (start.saturating_sub(2)..start).any(|at| question.phrase_at(at, LOOSE_LEADS) == Some(start - at));
+    let sure = (best.framed && (best.marked || !is_loose))
         || borrowing
         || follows_up
         || (best.marked && aspects.shelf)

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::question::{Pause, Question, Word};
-use super::vocabulary::{ASIDES, FINAL_TAILS, SMALL, STRONG_LEADS, STRONG_TAILS, WEAK_LEADS};
+use super::vocabulary::{ASIDES, FINAL_TAILS, SMALL, STRONG_LEADS, STRONG_TAILS, TITLE_LIKE_LEADS, WEAK_LEADS};
 use crate::catalogue::main_title;
 use crate::error::Result;
 use crate::library::Library;
@@ -72,7 +72,11 @@ fn names(question: &Question, run: Range<usize>) -> Vec<String> {
         let typed = &question.text[word.bytes.clone()];
         if at > 0 && word.folded == "by" && is_name(&words[at + 1..]) {
             names.push(joined(&words[..at]));
-        } else if at + 1 < words.len() && (typed.ends_with("'s") || typed.ends_with("’s")) && is_name(&words[..=at]) {
+        } else if at + 1 < words.len()
+            && (typed.ends_with("'s") || typed.ends_with("’s"))
+            && is_name(&words[..=at])
+            && words[0].content
+        {
             names.push(joined(&words[at + 1..]));
         }
     }
@@ -98,7 +102,7 @@ fn scored(question: &Question, run: Range<usize>, lead: i32, tail: i32, known_na
     let mut score =
         lead + tail + if quoted { 30 } else { 0 } + 3 * content.min(3) + 3 * capitals.min(4) + (content + capitals) / 3;
     if held && !is_stand_in {
-        score += 6 + words.len().min(6) as i32 * 2 + if known_name == Some(0) { 0 } else { -1 };
+        score += 6 + words.len().min(6) as i32 * 2 + if known_name == Some(0) { 0 } else { -2 };
     }
     if known_name != Some(0) || !held {
         let idle = count(&|word| !word.content && !word.capital && !is_small(word));
@@ -110,7 +114,12 @@ fn scored(question: &Question, run: Range<usize>, lead: i32, tail: i32, known_na
             score -= pauses + idle * if capitals > 0 { 4 } else { 1 } + dangles * 2 + stray_quotes * 5;
         }
     }
-    score -= if is_stand_in { 12 } else { 0 };
+    score -= match () {
+        () if !is_stand_in => 0,
+        // "Do you have it in?" may be asked of "It", though any other name in the question comes first.
+        () if held && lead >= STRONG && tail >= STRONG => 6,
+        () => 12,
+    };
     Mention { words: run, score, held, framed, marked: quoted || capitals > 0, is_stand_in }
 }
 
@@ -129,7 +138,17 @@ fn lead(question: &Question, start: usize) -> Option<i32> {
         .take_while(|word| word.after == Pause::None)
         .find(|word| !text::listed(SMALL, &word.folded));
     let continues_a_name = named_before.is_some_and(|word| word.capital || (word.content && !words[start].capital));
+    // In "do you have looking for alaska", the second lead is the start of the title.
+    let within_title = (start.saturating_sub(2)..start).any(|at| {
+        let after_lead =
+            (at.saturating_sub(3)..at).any(|lead| question.phrase_at(lead, STRONG_LEADS) == Some(at - lead));
+        let after_is = at == 1 && words[0].folded == "is";
+        question.phrase_at(at, TITLE_LIKE_LEADS) == Some(start - at)
+            && (after_lead || after_is)
+            && !words[start].capital
+    });
     match previous.after {
+        _ if within_title => None,
         _ if ends_here(STRONG_LEADS) && previous.after != Pause::Stop && !previous.capital => Some(STRONG),
         _ if words[start].opens_quote => Some(2),
         Pause::Comma if previous.capital && words[start].capital && previous.content => None,

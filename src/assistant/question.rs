@@ -46,7 +46,8 @@ impl Question {
             let start = piece.start + raw.find(core).unwrap_or(0);
             let (before, after) = (&text[piece.start..start], &text[start + core.len()..piece.end]);
             let is_initial = after == "."
-                && (text::words(&folded).all(|part| part.len() == 1)
+                && (text::words(&folded)
+                    .all(|part| part.len() == 1 && part != "i" && part.starts_with(char::is_alphabetic))
                     || text::listed("mr mrs ms dr st jr vs vol", &folded));
             let pause = match after.contains(['?', '!', '.', '…']) && !is_initial {
                 true => Pause::Stop,

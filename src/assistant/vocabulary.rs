@@ -40,13 +40,21 @@ pub const STRONG_LEADS: &str = "borrow|borrowing|borow|borrw|borro|boroow|brrow|
     availability of|availability for|availability on|status of|status on|status for|due date for|due date on|due date of|\
     return date for|i get|to get|we get|i have|get hold of|get ahold of|hands on|looking for|look for|search for|searching for|\
     lend me|loan me|lend out|lend|to loan|i loan|to read|pick up|picking up|collect|grab|you stock|you carry|you hold|you own|\
-    called|titled|entitled|the book|the novel|the title|i find|to find|i want|i need|id like|would like|id love|im after|am after|\
+    book called|novel called|one called|something called|anything called|its called|titled|entitled|library own|library stock|the book|the novel|the title|i find|to find|i want|i need|id like|would like|id love|im after|am after|\
     needs|wants|take home|i take|to take|rent|reserve|renew|hold on|queue for|wait for|waiting for|waiting list for|look up|isbn";
+
+/// Leads that also begin titles.
+pub const TITLE_LIKE_LEADS: &str =
+    "looking for|searching for|waiting for|wait for|i want|i need|to read|take home|lend me";
+
+/// Leads that anything may follow, if nothing else speaks of books: "Will I need an umbrella?"
+pub const LOOSE_LEADS: &str =
+    "i want|i need|id like|would like|id love|needs|wants|i find|to find|i get|to get|we get|i have|i take|to take";
 
 /// After these comes a book, or anything else.
 pub const WEAK_LEADS: &str = "is|are|was|has|have|got|will|does|did|would|whens|wheres|about|if|whether|and|also|or|need|want|\
     get|getting|read|reading|for|of|on|check|find|expect|any|when|book|title|re|like|recommended|after|until|till|before|fancy|\
-    that|thing|question|availability|request|cancel|return|to|assigned|doing|picked|chose|chosen|with|take|having|requested|see";
+    that|thing|question|availability|request|cancel|return|to|assigned|doing|picked|chose|chosen|with|either|both|take|having|requested|see";
 
 /// These follow a book that someone wants to borrow.
 pub const STRONG_TAILS: &str = "will be|would be|might be|is it|is that|is there a copy|is gonna be|is going to be|going to be|gonna be|available|availble|avaliable|avail|availability|in stock|on the shelf|on the shelves|on shelf|\
@@ -54,7 +62,7 @@ pub const STRONG_TAILS: &str = "will be|would be|might be|is it|is that|is there
     coming back|comes back|is in|is available|is on the shelf|is free|is back|is due|is out|is checked out|is currently|\
     been returned|to borrow|free to borrow|still out|still on loan|in today|in right now|in at the moment|in yet|in rn|\
     in large print|on audio|as an audiobook|on dvd|on cd|shelved|do you have|have you got|in the library|at the library|in or|\
-    in the catalogue|in the catalog|back yet|back in|borrowable|currently";
+    in the catalogue|in the catalog|both|back yet|back in|borrowable|currently";
 
 /// These follow a book only at the end of a clause.
 pub const FINAL_TAILS: &str = "in|out|back|free|there|here|kept|located";
@@ -71,7 +79,7 @@ pub const IDLE_ENDINGS: &str = "please|pls|plz|today|now|right now|at the moment
 /// Anywhere in a question, these say that it is about borrowing a book.
 pub const BORROWING: &str = "borrow|borrowed|borrowing|available|availble|avaliable|avail|availability|in stock|shelf|shelves|\
     shelved|on loan|checked out|check out|take out|due|back|copy|copies|lend|loan|returned|is it in|its in|is it out|in or out|\
-    if not when|you have it|u have it|got it|get it|otherwise when|eta|is it there|is it free|wait|take it|yours in|one in|how long|borow";
+    if not when|you have it|u have it|got it|get it|otherwise when|eta|is it there|is it free|wait|take it|yours in|one in|how long|borow|when can i|when could i|when will i|when would i|book|novel|read";
 
 pub fn is_common(word: &str) -> bool {
     static WORDS: LazyLock<HashSet<&str>> =

@@ -178,7 +178,7 @@ pub fn search(query: &str, found: &Found) -> String {
             format!("Nothing is called exactly \"{query}\". Did you mean one of these?{}", numbered(works))
         }
         (Matched::Several, _) => format!("Several books could be \"{query}\". Which do you mean?{}", numbered(works)),
-        (_, []) => format!("We don't have \"{query}\"."),
+        (_, []) => format!("We don't have a book called \"{query}\"."),
         (_, [work]) => {
             format!("We don't have a book called \"{query}\". We do have {}, which is {}.", work.label, state(work))
         }

@@ -18,12 +18,11 @@ pub fn readings(source: &Source) -> Result<Vec<Table>> {
         }
     }
     readings.sort_by_key(|(widths, _)| {
-        let alike = |width: usize| widths.iter().filter(|&&other| other == width).count();
-        // A file of one column is best read by a delimiter that it lacks.
-        let splits_header =
-            widths.iter().take(5).filter(|&&width| width > 1).count() > usize::from(widths.first() == Some(&1));
-        let evenness = widths.iter().filter(|&&width| (width > 1) == splits_header).map(|&width| alike(width)).max();
-        std::cmp::Reverse((splits_header && evenness > Some(widths.len() / 2), evenness))
+        let split = widths.iter().filter(|&&width| width > 1);
+        let evenness = split.clone().map(|width| widths.iter().filter(|&other| other == width).count()).max();
+        // A list of one column is best read by a delimiter that it lacks.
+        let count = split.count();
+        std::cmp::Reverse((count * 5 >= widths.len() * 4, count == 0, evenness))
     });
     match first_error {
         Some(error) if readings.iter().all(|(widths, _)| widths.iter().all(|&width| width == 1)) => Err(error),

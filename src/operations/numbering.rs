@@ -21,6 +21,10 @@ pub async fn former(conn: &mut Conn, keys: &[String]) -> Result<Vec<FormerNumber
     select!(conn, sql, db::json(keys.iter().map(String::as_str)))
 }
 
+pub async fn former_of_copy(conn: &mut Conn, copy: CopyId) -> Result<Vec<FormerNumber>> {
+    select!(conn, "SELECT * FROM former_numbers WHERE copy_id = ?", copy)
+}
+
 pub async fn require_unused(conn: &mut Conn, number: &Barcode) -> Result<()> {
     if copies::by_barcode(conn, number.as_str()).await?.is_some() {
         refuse!(conflict, "barcode_in_use", "{number} is already the barcode of a copy.");

@@ -179,6 +179,9 @@ pub async fn remove(library: &Library, actor: &Actor, book: &str) -> Result<Work
             super::daily::forget_loan(&mut tx, &loan).await?;
             tx.remove(&loan).await?;
         }
+        for number in super::numbering::former_of_copy(&mut tx.conn, copy.id).await? {
+            tx.remove(&number).await?;
+        }
         tx.remove(copy).await?;
     }
     if let Some(original) = db::get::<Original>(&mut tx.conn, title.id).await? {

@@ -23,7 +23,7 @@ fn the_model_finds_the_book_asks_for_its_availability_and_answers() {
     let ran = town.run(&format!("--json ask --verbose {} {QUESTION}", model.flags()));
     let answer = ran.json();
     assert!(answer["answer"].as_str().unwrap().starts_with(TRUE_ANSWER));
-    assert_has(&answer["answer"], "\"Pride and Prejudice\" by Jane Austen");
+    assert_has(answer["answer"].as_str().unwrap(), "\"Pride and Prejudice\" by Jane Austen");
     assert_fields(&answer, json!({"source": "model", "model_requests": 3}));
     assert_eq!(
         (each(&answer["tool_calls"], "name"), &answer["usage"]["total_tokens"]),

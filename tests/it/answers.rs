@@ -40,6 +40,9 @@ fn a_book_that_we_lack_never_passes_for_one_that_we_hold() {
         "Do you have It Ends with Us?",
         "Is Foundation, Volume 5 in, or has someone got it?",
         "Is Catch-23 in?",
+        "do you have looking for emma in?",
+        "any idea when a girl called emma will be back",
+        "Do you have Holes Louis?",
         "Do you have Beloved and Damned?",
     ] {
         let answer = town.json(&format!("ask `{question}`"));

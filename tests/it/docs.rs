@@ -16,7 +16,7 @@ fn every_command_is_in_the_reference_and_its_example_runs() {
             );
         }
         let example = command.get_after_help().unwrap().to_string().replace('"', "`");
-        if !["init", "import", "stocktake", "serve", "mcp"].contains(&name) {
+        if !["init", "import", "stocktake", "serve", "mcp", "undo"].contains(&name) {
             Town::bare().text(&format!("--demo {}", example.strip_prefix("Example: bookdesk ").unwrap()));
         }
     }

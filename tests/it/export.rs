@@ -5,12 +5,10 @@ use crate::support::*;
 #[test]
 fn importing_an_export_gives_the_same_library_in_every_format() {
     let town = Town::sample();
-    town.all("title add --title =SUM(A1) --author `@Smith, Jones and Co | Ltd.` --subject `'+1; two` --year -720 --volume 2 --language fr; copy add =SUM(A1) --barcode 00123");
+    town.all("title add --title =SUM(A1) --author `@Smith, Jones and Co | Ltd.` --subject `'+1, two` --year -720 --volume 2 --language fr; copy add =SUM(A1) --barcode 00123");
     town.all("title add --title `Kim / (Spies, #2).`; title join Emma Persuasion; copy damaged Holes; loan claim `Gone Girl`; renew `Wolf Hall`");
     town.all(
-        "hold reorder M007 `The Martian`; hold suspend M002 `The Martian` --until 2026-12-01; member add --name `-Eve`"
-            .replace("--name `-Eve`", "--name=-Eve")
-            .as_str(),
+        "hold reorder M007 `The Martian`; hold suspend M002 `The Martian` --until 2026-12-01; member add --name=-Eve",
     );
     // Ids are each library's own.
     let plain = |town: &Town| {

@@ -5,8 +5,7 @@ use bookdesk::clock::Clock;
 use bookdesk::error::Result;
 use bookdesk::lending::ledger::EntryKind;
 use bookdesk::library::Library;
-use bookdesk::operations::availability::{AskAvailability, availability};
-use bookdesk::operations::{calendar, check_in, check_out, copies, daily, fines, holds, loans, members, renew, undo};
+use bookdesk::operations::{calendar, check_in, check_out, copies, daily, fines, holds, loans, renew, titles, undo};
 use bookdesk::values::{Day, Money};
 use fastrand::Rng;
 use rusqlite::Connection;
@@ -133,12 +132,11 @@ async fn hold_invariants(library: &Library, file: &Connection, today: Day) {
     assert_eq!(count(overcharged), 0, "charged or reversed twice");
     let mut balances = 0;
     for card in CARDS {
-        balances += members::show(library, &staff(), Some(card)).await.unwrap().balance.0;
+        balances += fines::statement(library, &staff(), card).await.unwrap().balance.0;
     }
     assert_eq!(balances, count("SELECT coalesce(sum(amount), 0) FROM ledger"));
     for book in BOOKS {
-        let work =
-            availability(library, &staff(), AskAvailability { book: book.into(), member: None }).await.unwrap().holding;
+        let work = titles::show(library, book).await.unwrap().holding;
         let on_shelves = "SELECT count(*) FROM copies JOIN titles ON titles.id = title_id WHERE work_id = ?1 AND status = 'in_stock' \
             AND copies.id NOT IN (SELECT copy_id FROM loans WHERE ended_on IS NULL UNION SELECT copy_id FROM holds WHERE copy_id IS NOT NULL)";
         let free = format!("SELECT max(0, ({on_shelves}) - (SELECT count(*) {QUEUE}))");

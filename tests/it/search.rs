@@ -25,7 +25,7 @@ fn search_forgives_and_says_how_it_matched() {
         ("pride and prejudise", "Pride and Prejudice", "corrected"),
         ("qatership down", "Watership Down", "corrected"),
         ("water ship down", "Watership Down", "corrected"),
-        ("thebook thief", "The Book Thief", "none"),
+        ("the bookthief", "The Book Thief", "corrected"),
         ("the girl in the train", "The Girl on the Train", "several"),
         ("the curious inc", "The Curious Incident of the Dog in the Night-Time", "none"),
         ("solitude years", "One Hundred Years of Solitude", "none"),
@@ -35,7 +35,7 @@ fn search_forgives_and_says_how_it_matched() {
     ] {
         let found = town.json(&format!("search `{typed}`"));
         assert_eq!(found["results"][0]["title"], title, "{typed}");
-        assert!(found["match"] == matched || typed == "thebook thief", "{typed}: {}", found["match"]);
+        assert_eq!(found["match"], matched, "{typed}");
     }
     assert_eq!(town.json("search `pride and prejudise`")["corrected"], "pride and prejudice");
 }

@@ -16,7 +16,7 @@ fn undo_describes_and_then_reverses_a_return_with_its_hold_and_fine() {
     );
     assert_eq!(town.balance("A"), 30);
     town.all("undo");
-    assert_eq!(town.contents().replace("0.00,member", ",member"), before);
+    assert_eq!(town.contents(), before);
     assert_eq!(each(&town.json("fine list A")["entries"], "amount"), ["30", "-30"]);
     assert_eq!(town.json("notices")["letters"], json!([]));
     town.all("return D1");

@@ -74,7 +74,7 @@ pub fn check(sentences: &[Vec<Token>], mut subjects: Vec<Subject>, draft: &Draft
         text::dedup(&mut named);
         if !named.is_empty() {
             current.clone_from(&named);
-        } else if clause.says(Both) && !clause.says(Copies) && asked.len() == 2 && current.len() == 1 && index == 0 {
+        } else if clause.says(Both) && !clause.says(Copies) && asked.len() == 2 {
             current.clone_from(&asked);
         }
         if clause.says_any(&[Open, Close, Closed, Except, Weekdays, Weekend])
@@ -99,6 +99,9 @@ pub fn check(sentences: &[Vec<Token>], mut subjects: Vec<Subject>, draft: &Draft
                 && current.iter().all(|&book| subjects[book].work.is_some_and(|work| work.available > 0));
             if !(in_hand || if says_yes { true_for_all } else { false_for_all }) {
                 return Err(format!("it says {}, and the answer is otherwise", if says_yes { "yes" } else { "no" }));
+            }
+            if let ([book], YesMeans::Available | YesMeans::Out, 0) = (&asked[..], draft.aspects.yes_means, index) {
+                subjects[*book].told.whether |= subjects[*book].work.is_some();
             }
         }
         for &book in &current {
@@ -144,8 +147,8 @@ fn about_lacking(clause: Clause, told: &mut Told, today: Day) -> Result<(), &'st
     let denies = clause.count(&[Not, Zero]) == 1;
     let has_detail = !clause.numbers().is_empty() || !clause.dates(today).is_empty() || !clause.weekdays().is_empty();
     if has_detail
-        || clause.says_any(&[Out, Due, Overdue, Waiting, Reference, Will, Until])
-        || (clause.says_any(&[Held, In, Copy, Copies]) && !denies)
+        || clause.says_any(&[Out, Overdue, Waiting, Reference, Will, Until])
+        || (clause.says_any(&[Held, In, Due, Copy, Copies]) && !denies)
     {
         return Err("whether we hold it");
     }
@@ -271,6 +274,7 @@ fn about_dates(
     if dates.is_empty() && weekdays.is_empty() {
         let is_due = work.next_due_back.is_some();
         return match clause.says(Due) {
+            true if clause.says(Overdue) && !is_due => Ok(true),
             true if work.available > 0 || is_due == denied || clause.says(Now) && !denied => Err("when it is due"),
             true => Ok(true),
             false if clause.says_any(&[Will, Hedge, Until]) && clause.says_any(&[In, Out]) && work.available == 0 => {
@@ -293,7 +297,7 @@ fn about_dates(
         return Err("the date");
     }
     told.when |= !dates.is_empty();
-    told.whether |= clause.says_any(&[Due, Until]) && !dates.is_empty();
+    told.whether |= !dates.is_empty();
     Ok(true)
 }
 

@@ -26,7 +26,10 @@ pub fn check(words: &str, draft: &Draft, today: Day) -> Result<(), String> {
     let (atoms, subjects) = (tokens::atoms(words), books::subjects(draft));
     match &draft.hours {
         _ if draft.wants_change && !draft.answers => Err("something was asked to be done, and nothing was".to_owned()),
-        _ if !draft.answers || draft.is_off_topic => makes_no_claim(&atoms, draft),
+        _ if !draft.answers && draft.is_doubtful => {
+            Err("the question is about the library, and nothing was looked up".to_owned())
+        }
+        _ if !draft.answers || draft.is_off_topic => makes_no_claim(&atoms, draft, today),
         Some((information, day)) if subjects.is_empty() => {
             hours::check(&tokens::sentences(&atoms, &[], today)?, information, *day)
         }
@@ -38,7 +41,12 @@ pub fn check(words: &str, draft: &Draft, today: Day) -> Result<(), String> {
 }
 
 /// With no library facts in the turn, any claim about the library is one that can't be tied to a result.
-fn makes_no_claim(atoms: &[Atom], draft: &Draft) -> Result<(), String> {
+fn makes_no_claim(atoms: &[Atom], draft: &Draft, today: Day) -> Result<(), String> {
+    let names_other_day =
+        |atom: &&Atom| atom.folded.ends_with("day") && tokens::weekday(atom).is_some_and(|day| day != today.weekday());
+    if let Some(day) = atoms.iter().find(names_other_day) {
+        return Err(format!("it speaks of {}, with nothing looked up", day.raw));
+    }
     for sentence in atoms.split(|atom| matches!(atom.raw.as_str(), "." | "!" | "?" | "\n")) {
         let first_of = |phrases: &str| {
             (0..sentence.len()).find_map(|at| Some(&sentence[at..at + starts_with(&sentence[at..], phrases)?]))

@@ -52,8 +52,8 @@ use Meaning::*;
 
 /// Phrases are folded, and separated by `|`. The longest that fits is taken.
 pub const PHRASES: &[(&[Meaning], &str)] = &[
-    (&[Break], "and|but|though|although|however|so|as|because|since|while|with|which|whereas"),
-    (&[Verb], "is|are|its|theyre|do|does|can|be|being|were|thats|been|remains|remain"),
+    (&[Break], "and|but|though|although|however|so|as|because|since|while|with|which|whereas|when|if anything"),
+    (&[Verb], "is|are|its|theyre|do|does|can|be|being|were|been|remains|remain"),
     (
         &[Neutral],
         "a|an|the|it|they|them|we|our|you|your|i|this|that|these|those|there is|there are|theres|on|at|in|for|under|from|book|\
@@ -74,7 +74,15 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
         you can ask|ask|at the desk|check back|check again|try again|later|provided its returned on time|if its returned on time|\
         if it comes back on time|on time|other readers|another reader|another member|other members|someone else|someone|a member|\
         a reader|a borrower|borrower|the loan|hours|opening hours|usual|usually|normally|bad timing|how can i help|to say|come in|pop in|\
-        come by|drop by|welcome|youre welcome|youre welcome to|more|to|me|us|home|here is|here are|heres|what i found|i found|details",
+        come by|drop by|welcome|youre welcome|youre welcome to|more|to|me|us|home|here is|here are|heres|what i found|i found|details|\
+        thats|did you mean|assuming you mean|perhaps you mean|if thats of interest|if that interests you|if you are interested|if that would do|\
+        if youd prefer|if you fancy|if you would like|as an alternative|alternatively|closest match|the closest|the sequel|its sequel|similar|\
+        she enjoys it|he enjoys it|you enjoy it|i can look up|look up|check another title|check another book|another title|another book|\
+        something else|exactly|exact|simply|no need|head to|head over to|go to|stay|in the evening|in the morning|in the afternoon|\
+        as things stand|im sorry to say|sorry to say|regrettably|at least for now|please check|worth checking|checking again|it may be worth|\
+        happy to help|glad to help|no problem|of it|ones|that one|one of them|area|collection|shelves|spot|being|youd|id|ill|\
+        current|confirm|i can confirm|system|our system|listed|lists|recorded|status is|either|all day|day|the same day|stop by|visit|\
+        whenever you like|whenever suits|grab|get it|get|come|want|wish|like|love|hope|happy|great|good|lovely|enjoy it|the library",
     ),
     (&[Yes], "yes|yep|yeah|sure|certainly|absolutely|of course|good news|great news|youre in luck|you are in luck"),
     (
@@ -109,17 +117,17 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
         "available|availability|on the shelf|on shelf|on the shelves|on our shelves|on our shelf|in stock|free|left|here|there|\
         borrow|borrowed today|be borrowed|to borrow|for borrowing|for loan|for checkout|to check out|check it out|ready|take it|take it home|\
         pick it up|pick up|to pick up|find it|find them|find|youll find|you will find|can be found|shelved|located|is in|are in|its in|sitting|\
-        have it in|no need to wait|straight away|right away",
+        have it in|is back|its back|are back|came back|no need to wait|no wait|waiting for you|straight away|right away",
     ),
     (&[Not, In], "unavailable"),
     (
         &[Out],
-        "out|on loan|out on loan|checked out|borrowed|lent|lent out|loaned|loaned out|taken out|with other readers|with readers|\
+        "out|on loan|out on loan|checked out|borrowed|lent|lent out|loaned|loaned out|taken out|with other readers|with readers|hasnt been returned|has not been returned|hasnt come back|has not come back|with a borrower|with someone else|on loans|\
         with another reader|with other members|with another member|with borrowers",
     ),
     (
         &[Due],
-        "due|due back|due in|due back in|back|back in|return|returned|returns|due date|return date|due for return|to return|\
+        "due|due back|due in|due back in|back|back in|return|be returned|to be returned|returns|estimated|expect|when itll return|coming in|due date|return date|due for return|to return|\
         expected back|expected|scheduled|come back|comes back|coming back|when it will be back|when itll be back|when it will be returned|\
         when a copy will be back|when it will return|when it will come back|when it will be available|when it will be available again|\
         a date|say|know|give|give you|tell you|provide|offer|promise|confirmed|known|given|estimate|predict|set",
@@ -128,7 +136,7 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     (&[Overdue], "overdue|late|past due|past its due date"),
     (
         &[Waiting],
-        "waiting|queue|in the queue|in line|waiting list|waitlist|holds|reservations|ahead of you|queuing|queued",
+        "waiting|queue|in the queue|in line|waiting list|waitlist|holds|reservations|ahead of you|ahead|in front of you|queuing|queued",
     ),
     (&[Reference], "reference|for reference|read it here|read here|read it in the library|read in the library"),
     (&[Open], "open|opens|opening|reopen|reopens|open again"),
@@ -150,7 +158,7 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
 pub const CLAIMS: &str = "available|unavailable|in stock|on loan|checked out|is out|are out|its out|is in|its in|are in|shelf|shelves|aisle|section|\
     floor|due|overdue|copy|copies|we have|weve got|we do have|we dont have|we do not have|we havent|we own|we hold|we stock|we carry|we offer|\
     library has|our collection|can borrow|could borrow|may borrow|pick it up|collect it|reserved|renewed|cancelled|canceled|placed|extended|\
-    returned|lent|added you|set aside|put aside|on hold|waiting|queue|waived|booked|ordered|registered|signed you|open|opens|close|closes|closed|\
+    returned|lent|added you|set aside|put aside|on hold|waiting|queue|waived|booked|ordered|registered|signed you|open|opens|opening|close|closes|closing|closed|shut|on order|carry|the library is|the library will|\
     fines|a fine|your fine|fee|fees|owe|cost|costs|charge|is free|are free|dollars|pounds|euros|cents|pence|be back|your account|your card|your loan|\
     your loans|all set|all yours|sorted|taken care of|i have put|ive put|days|weeks";
 

@@ -40,8 +40,26 @@ pub struct Atom {
     pub folded: String,
 }
 
+/// Longer ones first, since they contain the shorter. "First" and "second" alone are rarely dates.
+const SPELT_ORDINALS: [(&str, &str); 12] = [
+    ("twenty-first", "21st"),
+    ("twenty-second", "22nd"),
+    ("twenty-third", "23rd"),
+    ("twelfth", "12th"),
+    ("thirteenth", "13th"),
+    ("fourteenth", "14th"),
+    ("fifteenth", "15th"),
+    ("sixteenth", "16th"),
+    ("seventeenth", "17th"),
+    ("eighteenth", "18th"),
+    ("nineteenth", "19th"),
+    ("twentieth", "20th"),
+];
+
 pub fn atoms(text: &str) -> Vec<Atom> {
-    let chars: Vec<char> = text.replace("a.m.", "am").replace("p.m.", "pm").chars().collect();
+    let text = text.replace("a.m.", "am").replace("p.m.", "pm").replace("o'clock", "oclock");
+    let chars: Vec<char> =
+        SPELT_ORDINALS.iter().fold(text, |text, (word, figure)| text.replace(word, figure)).chars().collect();
     let (mut atoms, mut at) = (Vec::new(), 0);
     while at < chars.len() {
         let numeric = chars[at].is_ascii_digit();
@@ -165,7 +183,7 @@ fn name(atoms: &[Atom], names: &[Name]) -> Reading {
     Some((vec![Token::Name(longest.kind, books.collect())], count))
 }
 
-fn weekday(atom: &Atom) -> Option<u8> {
+pub fn weekday(atom: &Atom) -> Option<u8> {
     let word = atom.folded.strip_suffix("days").map_or(atom.folded.clone(), |stem| format!("{stem}day"));
     (1..)
         .zip(WEEKDAYS)
@@ -229,14 +247,14 @@ fn bare_date(atoms: &[Atom], today: Day) -> Option<(Day, usize)> {
         ) {
             return Some((today + 7, length));
         }
-        let [lead, count, unit, ..] = atoms else { return None };
-        (lead.folded == "in" && unit.folded == "days").then_some((today + count_in(count)?.min(9999) as i64, 3))
+        let [count, unit, ..] = atoms else { return None };
+        (unit.folded == "days").then_some((today + count_in(count)?.min(9999) as i64, 2))
     };
     with_year.or_else(without_year).or_else(ordinal).or_else(relative)
 }
 
 fn time(atoms: &[Atom]) -> Reading {
-    let own = atoms[0].raw.to_lowercase();
+    let own = count_in(&atoms[0]).map_or(atoms[0].raw.to_lowercase(), |number| number.to_string());
     let clock = own.trim_end_matches("am").trim_end_matches("pm");
     let next = atoms
         .get(1)

@@ -23,7 +23,10 @@ pub enum Effort {
 
 /// Only the rarest few words are looked up, which bounds the work for a long query.
 const MAX_GROUPS: usize = 10;
-const MAX_RESPELLINGS: usize = 24;
+const MAX_RESPELLINGS: usize = 20;
+/// Words commoner than this say too little, without the rarest, to be worth the time.
+const MAX_SECOND_SEED: usize = 6000;
+const SMALL_WORD_SCAN: usize = 1000;
 /// Paging ends here.
 const MAX_CANDIDATES: usize = 10_000;
 
@@ -64,7 +67,13 @@ pub async fn find(conn: &mut Conn, query: &mut Query, effort: Effort) -> Result<
         term.known = term.small || lists.contains_key(&term.word);
     }
     add_doubts(conn, query, &mut groups, &mut lists, effort).await?;
-    let ranked = by_rough_cost(query, &groups, &lists, effort);
+    let mut ranked = by_rough_cost(query, &groups, &lists, effort);
+    // Only short titles have postings for small words, and those may be too few to fill a page.
+    if only_small && ranked.len() < SMALL_WORD_SCAN {
+        let ids =
+            sqlx::query_scalar::<_, u32>("SELECT id FROM titles ORDER BY id LIMIT ?").bind(SMALL_WORD_SCAN as i64);
+        ranked.extend(ids.fetch_all(conn).await?);
+    }
     // A title that the query is or begins gets read whatever its words say, since they may be spaced otherwise.
     let (first, rest) = ranked.split_at(ranked.len().min(12));
     let mut seen = foldhash::HashSet::default();
@@ -194,7 +203,10 @@ fn by_rough_cost(query: &Query, groups: &[Group], lists: &Lists, effort: Effort)
     groups.sort_by_key(|(_, lists)| lists.iter().map(|(list, _)| list.len()).sum::<usize>());
     // A title that has all the words has the rarest, and one that lacks just one has one of the two rarest.
     let (seeds, may_lack) = if effort == Effort::Quick { (1, 0) } else { (2, groups.len() / 2) };
-    let seed_postings = groups.iter().take(seeds).flat_map(|(_, lists)| lists).flat_map(|(list, _)| *list);
+    let seed_lists = groups.iter().enumerate().take(seeds).filter(|(at, (_, lists))| {
+        *at == 0 || lists.iter().map(|(list, _)| list.len()).sum::<usize>() <= MAX_SECOND_SEED
+    });
+    let seed_postings = seed_lists.flat_map(|(_, (_, lists))| lists).flat_map(|(list, _)| *list);
     let mut candidates: Vec<Candidate> = seed_postings.map(Candidate::from).collect();
     candidates.sort_by_key(|candidate| candidate.id);
     candidates.dedup_by_key(|candidate| candidate.id);

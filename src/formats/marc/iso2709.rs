@@ -13,6 +13,9 @@ const MAX_FIELD_LENGTH: usize = 9_999;
 
 /// Records are found by their terminators, since many files get the lengths in their leaders wrong.
 pub fn each_record(source: &Source, visit: Visit<Numbered>) -> Result<()> {
+    if source.encoding().is_none() {
+        refuse_false_marc8(source)?;
+    }
     let (mut reader, mut bytes) = (source.bytes()?, Vec::new());
     // Once a record with accents has been read, one that can't be is damaged, and the file's encoding is right.
     let mut is_proven = source.encoding() == Some(Encoding::Marc8);
@@ -52,6 +55,26 @@ pub fn each_record(source: &Source, visit: Visit<Numbered>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The accented letters of other encodings are valid MARC-8 too, as marks; but they land on letters that never have them.
+fn refuse_false_marc8(source: &Source) -> Result<()> {
+    let mut sample = Vec::new();
+    source.bytes()?.take(MAX_RECORD_BYTES as u64).read_to_end(&mut sample)?;
+    let (mut marks, mut stray, mut first) = (0, 0, None);
+    for (number, raw) in (1..).zip(sample.split(|&byte| byte == RECORD_END)) {
+        if let Some(text) =
+            std::str::from_utf8(raw).err().filter(|_| raw.get(9) != Some(&b'a')).and_then(|_| marc8::decode(raw))
+        {
+            marks += raw.iter().filter(|&&byte| byte >= 0xe0).count();
+            stray += text.matches(marc8::is_stray_mark).count();
+            first = first.or((stray > 0).then_some(number));
+        }
+    }
+    match first.filter(|_| stray * 4 > marks) {
+        Some(number) => Err(source.needs_encoding(number, "windows-1252").into()),
+        None => Ok(()),
+    }
 }
 
 type RawField<'a> = (&'a [u8], &'a [u8]);

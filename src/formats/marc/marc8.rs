@@ -62,6 +62,11 @@ pub fn decode(mut bytes: &[u8]) -> Option<String> {
     Some(with_references(text).nfc().collect())
 }
 
+/// A mark that `decode` could not compose with its letter, other than those that romanisation leaves so.
+pub fn is_stray_mark(c: char) -> bool {
+    matches!(c, '\u{300}'..='\u{36f}') && !"\u{310}\u{325}\u{332}\u{333}".contains(c)
+}
+
 /// Reads the escape sequence that puts a set in use, and gives what follows it.
 fn designate<'a>(sequence: &'a [u8], sets: &mut [u8; 2]) -> Option<&'a [u8]> {
     let length = sequence.iter().position(|byte| !b"$(,)-!".contains(byte))?;

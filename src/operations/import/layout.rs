@@ -324,11 +324,12 @@ fn choose_reading(source: &Source, request: &Import) -> Result<(Reading, Vec<Str
     };
     readings.sort_by_key(|reading| {
         let is_sheet = sheet_name(&reading.table).is_some();
-        std::cmp::Reverse((
-            is_sheet && is_wanted(reading),
-            reading.recognised,
-            if is_sheet { reading.sample.len() } else { 0 },
-        ))
+        // Under a lone heading, a comma is part of the value.
+        let is_whole = reading.header.is_none_or(|at| {
+            reading.sample[at].cells.len() > 1 || reading.sample[at..].iter().all(|row| row.cells.len() == 1)
+        });
+        let size = if is_sheet { reading.sample.len() } else { usize::from(is_whole) };
+        std::cmp::Reverse((is_sheet && is_wanted(reading), reading.recognised, size))
     });
     let rivals: Vec<String> =
         readings.iter().filter(|reading| is_wanted(reading)).filter_map(|r| sheet_name(&r.table)).collect();
