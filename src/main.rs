@@ -3,5 +3,7 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
+    // SAFETY: no other thread has started.
+    unsafe { bookdesk::db::stop_counting_memory() };
     bookdesk::cli::main()
 }

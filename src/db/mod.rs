@@ -29,6 +29,15 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 refinery::embed_migrations!("migrations");
 
+/// Stops SQLite from counting its memory, which puts every allocation of every connection behind one lock.
+///
+/// # Safety
+/// No other thread may be using SQLite.
+pub unsafe fn stop_counting_memory() {
+    // SAFETY: this option takes one int, and SQLite ignores the call once it is in use.
+    unsafe { rusqlite::ffi::sqlite3_config(rusqlite::ffi::SQLITE_CONFIG_MEMSTATUS, 0) };
+}
+
 /// Connects to an existing library, and brings it up to date.
 pub async fn open(path: &Path) -> Result<SqlitePool> {
     recognise(path)?;

@@ -111,9 +111,8 @@ pub async fn adopt_label(library: &Library, actor: &Actor, barcode: Barcode, boo
 /// A new barcode replaces a lost label, and the copy keeps its loan and its history.
 pub async fn edit(library: &Library, actor: &Actor, copy: &str, request: CopyFields) -> Result<CopyRecord> {
     let (tx, book) = begin(library, actor, "copy edit", copy).await?;
-    let suits = |copy: &Copy| {
-        copy.status.is_held() && !(request.reference && copy.reference) && !(request.lendable && !copy.reference)
-    };
+    let suits =
+        |copy: &Copy| copy.status.is_held() && if copy.reference { !request.reference } else { !request.lendable };
     let copy = book.one_copy(suits)?;
     change(tx, &book.stock, &copy, request).await
 }

@@ -30,8 +30,8 @@ impl Barcode {
 
     /// The serial that `generated` made this from.
     pub fn serial(&self, prefix: &str) -> Option<i64> {
-        let digits = self.key().strip_prefix(prefix)?.to_owned();
-        digits.parse().ok().filter(|_| digits.len() == 7)
+        let (start, digits) = self.0.split_at_checked(prefix.len())?;
+        digits.parse().ok().filter(|_| digits.len() == 7 && start.eq_ignore_ascii_case(prefix))
     }
 }
 

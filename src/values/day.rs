@@ -44,6 +44,14 @@ impl Day {
     }
 }
 
+fn whole_days(days: i64) -> SignedDuration {
+    SignedDuration::from_hours(days * 24)
+}
+
+fn days_in(duration: SignedDuration) -> i64 {
+    duration.as_hours() / 24
+}
+
 impl From<civil::Date> for Day {
     fn from(date: civil::Date) -> Self {
         Self(date)
@@ -54,7 +62,7 @@ impl ops::Add<i64> for Day {
     type Output = Self;
 
     fn add(self, days: i64) -> Self {
-        Self(self.0.saturating_add(SignedDuration::from_hours(days * 24)))
+        Self(self.0.saturating_add(whole_days(days)))
     }
 }
 
@@ -71,7 +79,7 @@ impl ops::Sub for Day {
     type Output = i64;
 
     fn sub(self, earlier: Self) -> i64 {
-        self.0.duration_since(earlier.0).as_hours() / 24
+        days_in(self.0.duration_since(earlier.0))
     }
 }
 

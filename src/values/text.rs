@@ -1,6 +1,6 @@
 //! Text as it is stored, as it is compared, and as it is joined into sentences.
 
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+use unicode_normalization::{IsNormalized, UnicodeNormalization, char::is_combining_mark, is_nfc_quick};
 
 /// Text for storing: composed, on one line, with single spaces and no control characters.
 pub fn clean(text: &str) -> String {
@@ -9,7 +9,9 @@ pub fn clean(text: &str) -> String {
         return text.trim().to_owned();
     }
     let visible = |c: &char| c.is_whitespace() || !(c.is_control() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{ad}'));
-    let composed: String = text.chars().filter(visible).nfc().collect();
+    let visible = text.chars().filter(visible);
+    let composed: String =
+        if is_nfc_quick(visible.clone()) == IsNormalized::Yes { visible.collect() } else { visible.nfc().collect() };
     composed.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
@@ -27,16 +29,20 @@ pub fn narrow(text: &str) -> String {
 /// Scripts that are written without spaces give a word for each character.
 pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
-    if text.is_ascii() {
-        for byte in text.bytes() {
-            match byte.is_ascii_alphanumeric() {
-                true => folded.push(byte.to_ascii_lowercase().into()),
-                false => push_folded(&mut folded, byte.into()),
+    // Most text is ASCII but for a letter or a dash, so only the runs between are normalised.
+    for run in text.as_bytes().chunk_by(|a, b| a.is_ascii() == b.is_ascii()) {
+        if run[0].is_ascii() {
+            for &byte in run {
+                match byte.is_ascii_alphanumeric() {
+                    true => folded.push(byte.to_ascii_lowercase().into()),
+                    false => push_folded(&mut folded, byte.into()),
+                }
             }
+        } else {
+            let run = std::str::from_utf8(run).unwrap_or_default();
+            let bare = run.nfkd().filter(|&c| !is_accent(c)).flat_map(char::to_lowercase);
+            bare.nfc().for_each(|c| push_folded(&mut folded, c));
         }
-    } else {
-        let bare = text.nfkd().filter(|&c| !is_accent(c)).flat_map(char::to_lowercase);
-        bare.nfc().for_each(|c| push_folded(&mut folded, c));
     }
     folded.truncate(folded.trim_end().len());
     folded

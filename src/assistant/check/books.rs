@@ -190,7 +190,7 @@ fn about_held(
         (_, true) => actual == 0,
     };
     if (clause.says(In) && !dated) || (has_shelf && !clause.says(Reference)) {
-        require(whole(work.available) && !(clause.says(Out) && !denied), "what is on the shelf")?;
+        require(whole(work.available) && (denied || !clause.says(Out)), "what is on the shelf")?;
         told.whether |= (work.available > 0) != denied;
         told.shelf |= has_shelf;
     } else if clause.says(Out) {

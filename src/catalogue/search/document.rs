@@ -8,8 +8,7 @@ pub struct Document {
     pub main: String,
     pub subtitle: String,
     pub authors: String,
-    /// Of the authors' words, those that can stand for them alone.
-    pub surnames: String,
+
     pub series: String,
     /// The number in a series, and the volume.
     pub numbers: String,
@@ -27,7 +26,7 @@ impl Document {
             main: fold_title(main),
             subtitle: text::fold(&title.title[main.len()..]),
             authors: fold_all(&mut title.authors.iter()),
-            surnames: title.authors.iter().map(|name| text::fold(surname(name)) + " ").collect(),
+
             series: details.series.as_deref().map(fold_title).unwrap_or_default(),
             numbers: fold_all(&mut details.series_number.iter().chain(&details.volume)),
             subjects: fold_all(&mut details.subjects.iter()),
@@ -51,14 +50,4 @@ impl Document {
         }
         names
     }
-}
-
-/// What stands before the comma of "Austen, Jane", or after the first name of "Gabriel García Márquez".
-fn surname(name: &str) -> &str {
-    let without_suffix = name.trim_end_matches(", Jr.");
-    without_suffix
-        .split_once(',')
-        .map(|(family, _)| family)
-        .or(name.split_once(' ').map(|(_, rest)| rest))
-        .unwrap_or(name)
 }

@@ -122,7 +122,7 @@ async fn write_words(conn: &mut Conn, changes: &mut [(Box<str>, Vec<Posting>)]) 
     let emptied = db::json(rows.iter().filter(|row| row.2.is_empty()).map(|row| row.0));
     let mut rows = rows.into_iter().peekable();
     while rows.peek().is_some() {
-        let mut insert = QueryBuilder::new("INSERT OR REPLACE INTO postings ");
+        let mut insert = QueryBuilder::new("INSERT OR REPLACE INTO postings  ");
         insert.push_values(rows.by_ref().take(128), |mut row, (word, block, entries)| {
             row.push_bind(word).push_bind(block).push_bind(entries);
         });
@@ -137,5 +137,5 @@ fn merge(stored: &[Posting], changed: &[Posting]) -> Vec<u8> {
     let mut all = [stored, changed].concat();
     all.sort_by_key(posting::id);
     let latest = all.chunk_by(|a, b| posting::id(a) == posting::id(b)).filter_map(<[Posting]>::last);
-    latest.filter(|posting| posting::length(posting) > 0).flatten().copied().collect()
+    latest.filter(|posting| posting::length(posting) > 0).copied().collect::<Vec<_>>().into_flattened()
 }

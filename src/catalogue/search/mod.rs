@@ -124,7 +124,7 @@ impl Search {
 
     fn hit(&self, title: Title) -> Hit {
         let document = Document::of(&title);
-        let naming = verdict::naming(&self.query, &document);
+        let naming = verdict::naming(&self.query, &title, &document);
         let (fit, corrected) = rank::fit(&self.query, &document, naming);
         Hit { title, naming, corrected, fit }
     }

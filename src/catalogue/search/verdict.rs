@@ -88,14 +88,14 @@ pub fn of(hits: &[Hit], medium: Option<Medium>) -> Verdict {
     Verdict { matched, titles, is_unsure: naming == Naming::Unsure }
 }
 
-pub fn naming(query: &Query, document: &Document) -> Naming {
+pub fn naming(query: &Query, title: &Title, document: &Document) -> Naming {
     let typed: Vec<&str> = text::words(&query.folded).collect();
     let full = format!("{} {}", document.main, document.subtitle);
     let others = document.other_names();
     let main = (document.main.as_str(), if document.subtitle.is_empty() { Naming::Literal } else { Naming::Main });
     let full = (!document.subtitle.is_empty()).then_some((full.as_str(), Naming::Literal));
     let names = [main].into_iter().chain(full).chain(others.iter().map(|name| (name.as_str(), Naming::Main)));
-    let readings = without_author(&typed, document);
+    let readings = without_author(&typed, title, document);
     let mut best = Naming::No;
     for (name, at_best) in names {
         let name: Vec<&str> = text::words(name).collect();
@@ -112,12 +112,14 @@ pub fn naming(query: &Query, document: &Document) -> Naming {
 }
 
 /// The typed words as they stand, and without each way of reading an author at either end.
-fn without_author<'a>(typed: &'a [&'a str], document: &Document) -> Vec<(&'a [&'a str], Naming)> {
+fn without_author<'a>(typed: &'a [&'a str], title: &Title, document: &Document) -> Vec<(&'a [&'a str], Naming)> {
     let authors: Vec<&str> = text::words(&document.authors).collect();
     // "After Anna" is not "After" by Anna Todd, so without "by" a first name is not enough.
     let with_surname = |name: &[&str]| {
-        let is_surname =
-            |word: &&str| text::words(&document.surnames).any(|surname| spelling::slips(word, surname, 1).is_some());
+        let is_surname = |word: &&str| {
+            let mut surnames = title.authors.iter().map(|name| text::fold(surname(name)));
+            surnames.any(|surname| text::words(&surname).any(|part| spelling::slips(word, part, 1).is_some()))
+        };
         match author_naming(name, &authors, false) {
             naming if naming != Naming::No && name.iter().any(is_surname) => naming.max(Naming::Whole),
             _ => Naming::No,
@@ -248,4 +250,14 @@ fn is_keying_slip(typed: &str, word: &str) -> bool {
         (a, b) if a.chars().count() == 2 => a.chars().rev().eq(b.chars()),
         (a, b) => ALIKE.iter().any(|row| row.contains(&[a, b].concat()) || row.contains(&[b, a].concat())),
     }
+}
+
+/// What stands before the comma of "Austen, Jane", or after the first name of "Gabriel García Márquez".
+fn surname(name: &str) -> &str {
+    let without_suffix = name.trim_end_matches(", Jr.");
+    without_suffix
+        .split_once(',')
+        .map(|(family, _)| family)
+        .or(name.split_once(' ').map(|(_, rest)| rest))
+        .unwrap_or(name)
 }

@@ -18,7 +18,7 @@ use crate::values::{CopyId, Isbn, TitleId};
 pub struct Entry {
     pub title: Title,
     /// How it stands in the database; nothing, if this batch added it.
-    pub stored: Option<Title>,
+    pub stored: Option<Box<Title>>,
     /// How it read before each edit at the desk.
     pub former: Vec<Title>,
     /// Staff removed it, so only `former` is left.
@@ -92,7 +92,10 @@ impl Added {
 
 impl Known {
     pub async fn load(conn: &mut Conn, listings: &[&Listing], added: Option<&Added>) -> Result<Self> {
-        let mut known = Self { entries: Vec::with_capacity(listings.len()), ..Self::default() };
+        let mut known = Self::default();
+        known.entries.reserve(listings.len() * 2);
+        known.by_id.reserve(listings.len() * 2);
+        known.by_mark.reserve(listings.len() * 3);
         match added {
             Some(added) => known.admit_all(titles::with_ids(conn, &added.like(listings)).await?),
             None => known.admit_like(conn, listings).await?,
@@ -172,7 +175,7 @@ impl Known {
 
     fn admit(&mut self, title: Title, marks: &Marks) {
         if !self.by_id.contains_key(&title.id) {
-            self.add(Entry { stored: Some(title.clone()), title, ..Entry::default() }, marks);
+            self.add(Entry { stored: Some(Box::new(title.clone())), title, ..Entry::default() }, marks);
         }
     }
 

@@ -341,7 +341,7 @@ impl Loader for Titles {
             copies.extend(entry.copies.into_iter().filter(|copy| copy.id.0 >= first_copy));
             match entry.stored {
                 None => titles.push(entry.title),
-                Some(stored) if stored != entry.title => edited.push((stored, entry.title)),
+                Some(stored) if *stored != entry.title => edited.push((*stored, entry.title)),
                 Some(_) => {}
             }
         }
