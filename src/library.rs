@@ -118,7 +118,7 @@ impl Library {
         let turn = self.writer.clone().lock_owned().await;
         match self.pool.begin_with("BEGIN IMMEDIATE").await {
             Err(error) if db::is_busy(&error) => {
-                let message = "An import or another long change is running; try again when it has finished.";
+                let message = "The library is busy: an import is running, or another long change. Try again when it has finished.";
                 Err(Refusal::new(Kind::Busy, "library_busy", message).into())
             }
             transaction => Ok((transaction?, turn)),

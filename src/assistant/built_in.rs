@@ -4,10 +4,11 @@ use std::{ops::Range, sync::Arc};
 
 use serde_json::{Value, json};
 
+use super::draft::{Context, Draft};
 use super::intent::{self, Aspects, Background, Intent, MEDIA};
 use super::question::{Pause, Question};
 use super::{mention, vocabulary, wording};
-use crate::agent::{Call, Dispatcher};
+use crate::agent::{Call, Dispatcher, Registry};
 use crate::catalogue::search::{Matched, has_words};
 use crate::catalogue::{Medium, series_place};
 use crate::error::Result;
@@ -15,61 +16,11 @@ use crate::library::Library;
 use crate::operations::availability::{Availability, Holding};
 use crate::operations::{find::Found, information::Information};
 use crate::tools::Fact;
-use crate::values::{Day, text};
+use crate::values::text;
 
 const MAX_BOOKS: usize = 6;
 const ABILITIES: &str = "I can tell you whether a book is in and when it is due back, where it is shelved, what we have by an author \
     or on a subject, the opening hours and the lending rules.";
-const CANNOT_CHANGE: &str = "I can only look things up, so I have changed nothing. The staff at the desk can reserve, renew, lend or cancel for you.";
-
-/// What the conversation has been about, for "and when is it back?" and "the second one".
-#[derive(Debug, Clone, Default)]
-pub struct Context {
-    books: Vec<Holding>,
-    choices: Vec<Holding>,
-}
-
-/// An answer, with the facts that it rests on.
-#[derive(Debug, Clone, Default)]
-pub struct Draft {
-    pub lines: Vec<String>,
-    pub about: Vec<Arc<Availability>>,
-    pub suggestions: Vec<Holding>,
-    /// Titles that were asked for and that we don't hold.
-    pub lacking: Vec<String>,
-    /// For a question about opening hours: the calendar, and the day asked about.
-    pub hours: Option<(Arc<Information>, Option<Day>)>,
-    pub aspects: Aspects,
-    /// False when the lines only say what the answerer can do.
-    pub answers: bool,
-    /// The question asks for something to be done.
-    pub wants_change: bool,
-    /// The facts are not about the library, as with the weather.
-    pub is_off_topic: bool,
-    /// The question was not understood, but seems to be about the library.
-    pub is_doubtful: bool,
-}
-
-impl Draft {
-    pub fn text(&self) -> String {
-        let advice = self.wants_change.then(|| CANNOT_CHANGE.to_owned());
-        self.lines.iter().cloned().chain(advice).collect::<Vec<_>>().join("\n")
-    }
-}
-
-impl Context {
-    pub fn follow(&mut self, draft: &Draft) {
-        if !draft.about.is_empty() || !draft.suggestions.is_empty() || !draft.lacking.is_empty() {
-            self.books = draft.about.iter().map(|book| book.holding.clone()).collect();
-        }
-        if !draft.suggestions.is_empty() {
-            self.choices.clone_from(&draft.suggestions);
-            self.books.extend(
-                draft.suggestions.first().filter(|_| draft.suggestions.len() == 1 && draft.about.is_empty()).cloned(),
-            );
-        }
-    }
-}
 
 pub async fn answer(
     library: &Library,
@@ -98,7 +49,27 @@ pub async fn answer(
     };
     let mut answerer = Answerer { tools, context, question: &question, library, draft };
     answerer.answer(intent).await?;
+    answerer.warn_if_closed_then().await?;
     Ok(answerer.draft)
+}
+
+/// The books of ours that a model's words name, with their facts, so that what it says of them can be checked too.
+pub async fn books_named_in(library: &Library, tools: &Registry<Fact>, words: &str) -> Result<Vec<Holding>> {
+    let (text, mut books) = (Question::read(&text::excerpt(words, super::MAX_QUESTION_CHARS)), Vec::new());
+    let mentions = mention::find(library, &text).await?;
+    for mention in mentions
+        .iter()
+        .filter(|mention| mention.held && text.words[mention.words.clone()].iter().any(|word| word.content))
+        .take(MAX_BOOKS)
+    {
+        let arguments = Ok(json!({"query": text.typed(mention.words.clone())}));
+        if let Ok(Fact::Search { found, .. }) =
+            tools.look_up(Call { name: "find_book".to_owned(), arguments }).await.result
+        {
+            books.extend(found.results.first().filter(|_| found.matched == Matched::Exact).cloned());
+        }
+    }
+    Ok(books)
 }
 
 /// Takes "in large print" and the like out of the question, so that they are not read as part of a title.
@@ -136,6 +107,10 @@ impl Answerer<'_, '_> {
                 for words in titles.into_iter().take(MAX_BOOKS) {
                     self.named_books(words, sure).await?;
                 }
+                if self.draft.aspects.asks_rules && self.draft.answers {
+                    let information = self.information().await?;
+                    self.say(wording::rules(&information));
+                }
                 self.draft.wants_change = self.draft.aspects.wants_change;
             }
             Intent::SameBooks if medium.is_some() => {
@@ -166,7 +141,7 @@ impl Answerer<'_, '_> {
             Intent::Hours(day) => {
                 let information = self.information().await?;
                 self.say(day.map_or_else(|| wording::week(&information), |day| wording::day_hours(&information, day)));
-                self.draft.hours = Some((information, day));
+                self.draft.hours = Some(day);
             }
             Intent::Rules => {
                 let information = self.information().await?;
@@ -199,6 +174,17 @@ impl Answerer<'_, '_> {
         Ok(())
     }
 
+    /// That a book is in is no help on a day when the library is shut.
+    async fn warn_if_closed_then(&mut self) -> Result<()> {
+        if let Some(day) = self.draft.aspects.other_day.filter(|_| !self.draft.about.is_empty()) {
+            let information = self.information().await?;
+            if !information.calendar.is_open(day) {
+                self.draft.lines.insert(0, wording::day_hours(&information, day));
+            }
+        }
+        Ok(())
+    }
+
     /// One title, or several joined by "and", "or" and commas.
     async fn named_books(&mut self, words: Range<usize>, sure: bool) -> Result<()> {
         let typed = self.question.typed(words.clone());
@@ -217,7 +203,15 @@ impl Answerer<'_, '_> {
             let joins = |word: &str| self.question.words[words.clone()].iter().any(|typed| typed.folded == word);
             let is_plural = self.question.masking(words.clone()).has("are|both|either|they|them|these|those");
             let parts = if joins("and") || joins("or") || is_plural { parts } else { Vec::new() };
-            let several = is_plural || joins("or") || held > 1;
+            // Within one title, "and the" has no capital.
+            let begins_anew = |part: &Range<usize>| {
+                let first = &self.question.words[part.start];
+                first.capital && text::listed("the a an", &first.folded)
+            };
+            let several = is_plural
+                || joins("or")
+                || held > 1
+                || (!typed.contains(" And ") && parts.iter().skip(1).any(begins_anew));
             if parts.len() > 1 && (held == parts.len() || (held > 0 && several)) {
                 for part in parts.into_iter().take(MAX_BOOKS) {
                     self.book(self.question.typed(part)).await?;
@@ -319,6 +313,7 @@ impl Answerer<'_, '_> {
         } else {
             self.say(wording::list(&format!("Here is what we have {described}"), &nothing, &found));
             self.draft.suggestions.clone_from(&found.results);
+            self.draft.is_list = !found.results.is_empty();
         }
         Ok(())
     }

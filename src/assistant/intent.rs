@@ -50,6 +50,12 @@ pub struct Aspects {
     pub medium: Option<Medium>,
     pub wants_change: bool,
     pub yes_means: YesMeans,
+    /// How long it can be kept, or what being late costs.
+    pub asks_rules: bool,
+    /// Of the hours: it asks only whether the library opens on a day.
+    pub asks_if_open: bool,
+    /// A day other than today that the question names, as in "can I collect it on Sunday?"
+    pub other_day: Option<Day>,
 }
 
 /// What a "yes" to the question would assert.
@@ -132,6 +138,9 @@ pub fn read(question: &Question, mentions: &[Mention], background: Background) -
         medium: None,
         wants_change: rest.has(CHANGE),
         yes_means: yes_means(rest.clone()),
+        asks_rules: rest.has(RULES),
+        asks_if_open: !rest.has("closed|shut|close|at|until|till|late|after|before|early|evening|tonight|now|still"),
+        other_day: day_asked(&rest, background.today).filter(|&day| day != background.today),
     };
     let intent = choice(question, background)
         .or_else(|| about_the_library(question, &rest, best, background))
@@ -151,7 +160,7 @@ fn yes_means(mut question: Question) -> YesMeans {
         () if question.has("borrow|available|shelf|take|get|in stock|if not|check out|or") => YesMeans::Available,
         () if question.has("waiting|queue|holds|waitlist") => YesMeans::Waiting,
         () if question.has("overdue|late") => YesMeans::Overdue,
-        () if question.has("out|on loan|borrowed") => YesMeans::Out,
+        () if question.has("out|on loan|borrowed|taken") => YesMeans::Out,
         () if question.has("have|own|stock|got|carry|hold") && !question.has("in|now") => YesMeans::Held,
         () => YesMeans::Available,
     }
@@ -202,7 +211,7 @@ fn about_the_library(
     } else if outside("who has|whos got|who borrowed|who is borrowing|who took|who checked|who is waiting|whos waiting")
     {
         Intent::WhoHasIt
-    } else if outside(RULES) {
+    } else if outside(RULES) && !about_a_book {
         Intent::Rules
     } else if outside("pull list|to pull|to fetch") {
         Intent::PullList

@@ -5,6 +5,7 @@
 
 mod built_in;
 mod check;
+mod draft;
 mod intent;
 mod mention;
 mod question;
@@ -14,7 +15,7 @@ pub mod wording;
 use serde::Serialize;
 use serde_json::Value;
 
-use self::built_in::{Context, Draft};
+use self::draft::{Context, Draft};
 use crate::agent::{
     self, Budget, Client, Conversation, Dispatcher, Ending, Endpoint, Outcome, Proposal, Registry, Usage, Witness,
 };
@@ -22,8 +23,9 @@ use crate::catalogue::search::Matched;
 use crate::error::{Result, refuse};
 use crate::library::Library;
 use crate::operations::availability::{Availability, Holding};
+use crate::operations::information::{self, Information};
 use crate::tools::Fact;
-use crate::values::{Day, text, word_enum};
+use crate::values::{text, word_enum};
 
 pub const MAX_QUESTION_CHARS: usize = 1000;
 const COULD_NOT_FINISH: &str = "Sorry, I couldn't finish that request.";
@@ -110,7 +112,11 @@ impl Assistant {
             .await;
             let understood = draft.answers;
             let wrote = absorb(&mut draft, &dispatcher.outcomes[looked_up..]);
-            answer = settle(ending, &draft, understood || wrote || draft.wants_change, today);
+            if let Ending::Answered(words) = &ending {
+                draft.also_named = built_in::books_named_in(&self.library, &self.tools, words).await?;
+            }
+            let information = information::information(&self.library).await?;
+            answer = settle(ending, &draft, understood || wrote || draft.wants_change, &information);
             (answer.model_requests, answer.usage) = (client.requests, client.usage);
         }
         let calls = |outcomes: &[Outcome<Fact>]| outcomes.iter().map(ToolCall::of).collect::<Vec<_>>();
@@ -214,17 +220,17 @@ fn adopt(draft: &mut Draft, fact: &Fact) {
                 .lacking
                 .extend(Some(query.clone()).filter(|query| !query.is_empty() && found.matched == Matched::None));
         }
-        Fact::Information(information) => draft.hours = Some((information.clone(), None)),
+        Fact::Information(_) => draft.hours = Some(None),
         Fact::Weather(_) => draft.is_off_topic = draft.lines.len() == 1,
         _ => {}
     }
 }
 
 /// `can_stand` says whether the draft answers the question even though the model did not.
-fn settle(ending: Ending, draft: &Draft, can_stand: bool, today: Day) -> Answer {
+fn settle(ending: Ending, draft: &Draft, can_stand: bool, information: &Information) -> Answer {
     let mut answer = Answer::of(draft.text());
     match ending {
-        Ending::Answered(words) => match check::check(&words, draft, today) {
+        Ending::Answered(words) => match check::check(&words, draft, information) {
             Ok(()) => {
                 let said = text::fold(&words);
                 let beneath: Vec<&str> = draft

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use crate::values::text;
 
 /// A word that is not here is probably part of a title or a name.
-const COMMON: &str = "a about borow borrw borro boroow brrow luck happy track down hiya actually after afternoon again ago all already also although am an and another any anybody \
+const COMMON: &str = "a about together left borow borrw borro boroow brrow luck happy track down hiya actually after afternoon again ago all already also although am an and another any anybody \
     anymore anyone anything anywhere apologies appreciate approx are arent around as asap ask asked asking assignment at atm \
     audio audiobook avail availability available availble avaliable away b4 back be because been before being book books \
     borrow borrowable borrowed borrowing both bother branch bring but by call called came can cannot cant carry catalog \
@@ -62,10 +62,10 @@ pub const STRONG_TAILS: &str = "will be|would be|might be|is it|is that|is there
     coming back|comes back|is in|is available|is on the shelf|is free|is back|is due|is out|is checked out|is currently|\
     been returned|to borrow|free to borrow|still out|still on loan|in today|in right now|in at the moment|in yet|in rn|\
     in large print|on audio|as an audiobook|on dvd|on cd|shelved|do you have|have you got|in the library|at the library|in or|\
-    in the catalogue|in the catalog|both|back yet|back in|borrowable|currently";
+    in the catalogue|in the catalog|both|together|back yet|back in|borrowable|currently";
 
 /// These follow a book only at the end of a clause.
-pub const FINAL_TAILS: &str = "in|out|back|free|there|here|kept|located";
+pub const FINAL_TAILS: &str = "in|out|back|free|there|here|kept|located|left|gone|around|about|anywhere|yet";
 
 /// After these, anything may follow without being part of the title.
 pub const ASIDES: &str = "for my|for our|for school|for class|for book|for a|for the weekend|for an|because|since|so i|so that|\

@@ -54,7 +54,7 @@ impl Tx {
 
     /// For a bulk change, whose random inserts into indexes would otherwise keep spilling to the log.
     pub async fn widen_cache(&mut self) -> Result<()> {
-        sqlx::query("PRAGMA cache_size = -12000").execute(&mut *self.conn).await?;
+        sqlx::query("PRAGMA cache_size = -8000").execute(&mut *self.conn).await?;
         Ok(())
     }
 

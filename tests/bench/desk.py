@@ -34,7 +34,7 @@ INSERT INTO month_tallies SELECT substr(lent_on, 1, 7), count(*) FROM loans GROU
 INSERT INTO loans (copy_id, member_id, lent_on, due_on, renewals, loan_days, renewals_allowed, fine_per_day,
     grace_days, carried_over)
 SELECT 1 + i * 10, 1 + i % ({titles} / 10), date('{today}', -(i % 26) || ' days'),
-    date('{today}', 21 - i % 26 || ' days'), '[]', 21, 2, 0, 0, 0 FROM n WHERE i < {titles} / 10 - 100;
+    date('{today}', (21 - i % 26) || ' days'), '[]', 21, 2, 0, 0, 0 FROM n WHERE i < {titles} / 10 - 100;
 INSERT OR IGNORE INTO holds (work_id, member_id, state, priority, placed_on, suspended)
 SELECT work_id, 1 + i * 13 % ({titles} / 10), 'waiting', 0, date('{today}', -(i % 20) || ' days'), 0
 FROM n JOIN titles ON titles.id = 1 + i / 2 * 10 + (i % 20 = 0) WHERE i < {titles} / 50;
@@ -54,7 +54,9 @@ def main() -> None:
 
         def run(command: list[str]) -> float:
             start = time.perf_counter()
-            subprocess.run([args.bookdesk, "--db", library, "--today", TODAY, *command], check=True, capture_output=True)
+            done = subprocess.run([args.bookdesk, "--db", library, "--today", TODAY, *command], capture_output=True)
+            if done.returncode:
+                raise SystemExit(f"{command}: {done.stderr.decode()}")
             return 1000 * (time.perf_counter() - start)
 
         def report(name: str, command: Callable[[int], list[str]], runs: int = 50) -> None:

@@ -29,6 +29,14 @@ fn a_book_is_heard_however_the_question_is_put() {
 }
 
 #[test]
+fn a_book_asked_for_on_a_closed_day_is_answered_with_the_closure_first() {
+    let town = Town::sample();
+    let answer = |day: &str| town.json(&format!("ask `Can I collect Emma on {day}?`"))["answer"].to_string();
+    assert!(answer("Sunday").starts_with("\"The library is closed on Sunday 18 October"), "{}", answer("Sunday"));
+    assert!(!answer("Tuesday").contains("closed"));
+}
+
+#[test]
 fn a_book_that_we_lack_never_passes_for_one_that_we_hold() {
     let town = Town::sample();
     for question in [

@@ -1,12 +1,14 @@
 //! Whether each clause about a book is true of it, and whether together they say what was asked.
 
 use super::clause::{Clause, clauses};
-use super::phrases::Meaning::*;
+use super::hours::{Hours, is_about_hours};
+use super::phrases::Meaning::{self, *};
+use super::rules;
 use super::tokens::{Name, NameKind, Token};
-use crate::assistant::built_in::Draft;
+use crate::assistant::draft::Draft;
 use crate::assistant::intent::YesMeans;
 use crate::catalogue::main_title;
-use crate::operations::availability::Holding;
+use crate::operations::{availability::Holding, information::Information};
 use crate::values::{Day, text};
 
 /// A book that the facts speak of.
@@ -31,7 +33,10 @@ pub fn subjects(draft: &Draft) -> Vec<Subject<'_>> {
     let subject = |work, title, was_asked| Subject { work, title, was_asked, told: Told::default() };
     let about = draft.about.iter().map(|book| subject(Some(&book.holding), book.holding.title.as_str(), true));
     let lacking = draft.lacking.iter().map(|title| subject(None, title, true));
-    about.chain(lacking).chain(draft.suggestions.iter().map(|work| subject(Some(work), &work.title, false))).collect()
+    about
+        .chain(lacking)
+        .chain(draft.suggestions.iter().chain(&draft.also_named).map(|work| subject(Some(work), &work.title, false)))
+        .collect()
 }
 
 pub fn names(subjects: &[Subject]) -> Vec<Name> {
@@ -65,68 +70,183 @@ pub fn names(subjects: &[Subject]) -> Vec<Name> {
     names
 }
 
-pub fn check(sentences: &[Vec<Token>], mut subjects: Vec<Subject>, draft: &Draft, today: Day) -> Result<(), String> {
+/// Follows an answer clause by clause.
+struct Reader<'a> {
+    subjects: Vec<Subject<'a>>,
+    asked: Vec<usize>,
+    /// The books that "it" and "they" stand for.
+    current: Vec<usize>,
+    /// What was last asserted, which "but Emma isn't" takes up.
+    predicate: Meaning,
+    /// The last clause admitted that a day is unknown.
+    admitted: bool,
+    clauses_read: usize,
+    yes_means: YesMeans,
+    today: Day,
+}
+
+pub fn check(
+    sentences: &[Vec<Token>],
+    subjects: Vec<Subject>,
+    draft: &Draft,
+    information: &Information,
+) -> Result<(), String> {
     let asked: Vec<usize> = (0..subjects.len()).filter(|&book| subjects[book].was_asked).collect();
-    let mut current = asked.clone();
-    for (index, tokens) in sentences.iter().flat_map(|sentence| clauses(sentence)).enumerate() {
-        let clause = Clause(&tokens);
+    let (yes_means, today) = (draft.aspects.yes_means, information.today);
+    let predicate = match yes_means {
+        YesMeans::Available => In,
+        YesMeans::Held => Held,
+        YesMeans::Out => Out,
+        YesMeans::Overdue => Overdue,
+        YesMeans::Waiting => Waiting,
+    };
+    let mut reader = Reader {
+        subjects,
+        current: asked.clone(),
+        asked,
+        predicate,
+        admitted: false,
+        clauses_read: 0,
+        yes_means,
+        today,
+    };
+    let mut hours = Hours::new(information, None);
+    for sentence in sentences {
+        let (of_hours, others): (Vec<_>, Vec<_>) =
+            clauses(sentence).into_iter().partition(|tokens| is_about_hours(Clause(tokens)));
+        hours.follow(&of_hours)?;
+        for tokens in others {
+            match rules::is_about_rules(Clause(&tokens)) {
+                true => {
+                    rules::check(Clause(&tokens), information).and_then(|()| reader.lends_today(Clause(&tokens)))?
+                }
+                false => reader.read(tokens)?,
+            }
+        }
+    }
+    if reader.asked.is_empty() && !reader.subjects[..draft.suggestions.len()].iter().any(|subject| subject.told.whether)
+    {
+        return Err("it does not say whether any of the listed books can be borrowed".to_owned());
+    }
+    reader.subjects.iter().filter(|subject| subject.was_asked).try_for_each(|subject| says_enough(subject, draft))
+}
+
+impl Reader<'_> {
+    fn read(&mut self, mut tokens: Vec<Token>) -> Result<(), String> {
+        let (clause, index) = (Clause(&tokens), self.clauses_read);
+        self.clauses_read += 1;
         let mut named: Vec<usize> = clause.names(NameKind::Title).filter_map(|books| books.first().copied()).collect();
         text::dedup(&mut named);
         if !named.is_empty() {
-            current.clone_from(&named);
-        } else if clause.says(Both) && !clause.says(Copies) && asked.len() == 2 {
-            current.clone_from(&asked);
+            self.current.clone_from(&named);
+        } else if clause.says(Both) && !clause.says(Copies) && self.asked.len() == 2 {
+            self.current.clone_from(&self.asked);
         }
-        if clause.says_any(&[Open, Close, Closed, Except, Weekdays, Weekend])
-            || tokens.iter().any(|token| matches!(token, Token::Time(..)))
+        // "I can't say when it will be back" is safe of any book that is not in.
+        let admits = clause.says(Tell)
+            && clause.count(&[Not, Zero]) == 1
+            && !clause.says_any(&[In, Out, Overdue, Waiting, Held]);
+        let is_unknown = admits || (self.admitted && clause.says(When));
+        self.admitted = admits || (clause.says(Due) && clause.says_any(&[Not, Zero]));
+        if is_unknown
+            && self.current.iter().all(|&book| self.subjects[book].work.is_none())
+            && !clause.has_particulars()
         {
-            return Err("it speaks of hours, which were not looked up".to_owned());
+            return Ok(());
+        } else if is_unknown && !clause.has_particulars() {
+            return self.require(
+                |work| {
+                    work.available == 0 && (work.next_due_back.is_none() || work.holds_waiting > 0 || !clause.says(Due))
+                },
+                "what is known",
+            );
         }
-        let ends_in_verb =
-            !states_anything(clause) && clause.says(Verb) && clause.names(NameKind::Author).next().is_none();
-        if ends_in_verb && index > 0 && !(named.is_empty() && clause.numbers().is_empty()) {
-            return Err("a clause leaves unsaid what it claims".to_owned());
-        }
-        if clause.says_any(&[Yes, No])
-            || (ends_in_verb && named.is_empty() && index <= 1)
-            || (clause.says(Not) && !states_anything(clause))
+        if clause.says_any(&[Tell, Weekdays, Weekend]) && clause.has_particulars()
+            || clause.says_any(&[Weekdays, Weekend])
         {
-            let says_yes = !clause.says_any(&[No, Not, Zero]);
-            let (true_for_all, false_for_all) = yes_holds(&asked, &subjects, draft.aspects.yes_means);
-            // Later on, "but yes" or "good news" is about the book in hand.
-            let in_hand = index > 0
-                && says_yes
-                && current.iter().all(|&book| subjects[book].work.is_some_and(|work| work.available > 0));
-            if !(in_hand || if says_yes { true_for_all } else { false_for_all }) {
-                return Err(format!("it says {}, and the answer is otherwise", if says_yes { "yes" } else { "no" }));
-            }
-            if let ([book], YesMeans::Available | YesMeans::Out, 0) = (&asked[..], draft.aspects.yes_means, index) {
-                subjects[*book].told.whether |= subjects[*book].work.is_some();
-            }
+            return Err("it ties a day to nothing in the facts".to_owned());
         }
-        for &book in &current {
-            let subject = &mut subjects[book];
-            let foreign = [NameKind::Author, NameKind::Shelf]
-                .into_iter()
-                .flat_map(|kind| clause.names(kind))
-                .any(|books| !books.contains(&book));
+        if let Some(place) =
+            tokens.iter().find_map(|token| if let Token::Says(Place(place)) = token { Some(*place) } else { None })
+        {
+            return self.require(
+                |work| {
+                    work.holds_waiting + 1 == place
+                        && work.available == 0
+                        && !clause.has_particulars()
+                        && !clause.says(Not)
+                },
+                "the queue",
+            );
+        }
+        let is_bare = !states_anything(clause)
+            && clause.says_any(&[Verb, Not])
+            && clause.names(NameKind::Author).next().is_none();
+        let is_elliptic = is_bare && !(named.is_empty() && clause.numbers().is_empty());
+        if clause.says_any(&[Yes, No]) || (is_bare && !is_elliptic && (index <= 1 || clause.says(Not))) {
+            self.answers(!clause.says_any(&[No, Not, Zero]), index)?;
+        }
+        self.predicate =
+            [In, Out, Overdue, Held].into_iter().find(|&meaning| clause.says(meaning)).unwrap_or(self.predicate);
+        // "There are two" gives a total, and "two are" takes up the question.
+        if is_elliptic {
+            tokens.push(Token::Says(self.predicate));
+        }
+        let clause = Clause(&tokens);
+        if self.current.is_empty() && states_anything(clause) {
+            return Err("it does not say which book it means".to_owned());
+        }
+        for &book in &self.current {
+            let subject = &mut self.subjects[book];
+            let mut names = [NameKind::Author, NameKind::Shelf].into_iter().flat_map(|kind| clause.names(kind));
             let verdict = match subject.work {
-                _ if foreign => Err("the author or the shelf"),
-                Some(work) => about_held(clause, work, current.len() > 1, &mut subject.told, today),
-                None => about_lacking(clause, &mut subject.told, today),
+                _ if names.any(|books| !books.contains(&book)) => Err("the author or the shelf"),
+                Some(work) => about_held(clause, work, self.current.len() > 1, &mut subject.told, self.today),
+                None => about_lacking(clause, &mut subject.told, self.today),
             };
             verdict.map_err(|what| format!("it is wrong about {what} for \"{}\"", subject.title))?;
         }
+        Ok(())
     }
-    subjects.iter().filter(|subject| subject.was_asked).try_for_each(|subject| says_enough(subject, draft))
+
+    fn answers(&mut self, yes: bool, index: usize) -> Result<(), String> {
+        let (true_for_all, false_for_any) = yes_holds(&self.asked, &self.subjects, self.yes_means);
+        // Later on, "but yes" or "good news" is about the book in hand.
+        let in_hand =
+            index > 0 && yes && !self.current.is_empty() && self.require(|work| work.available > 0, "").is_ok();
+        if !(in_hand || if yes { true_for_all } else { false_for_any }) {
+            return Err(format!("it says {}, and the answer is otherwise", if yes { "yes" } else { "no" }));
+        }
+        if let ([book], YesMeans::Available | YesMeans::Out, 0) = (&self.asked[..], self.yes_means, index) {
+            self.subjects[*book].told.whether |= self.subjects[*book].work.is_some();
+        }
+        Ok(())
+    }
+
+    /// "You can borrow it for three weeks" and "you can keep it" say that it can be had.
+    fn lends_today(&self, clause: Clause) -> Result<(), String> {
+        if clause.says(In) || clause.names(NameKind::Title).next().is_some() {
+            self.require(|work| work.available > 0, "what is on the shelf")
+        } else {
+            Ok(())
+        }
+    }
+
+    fn require(&self, holds: impl Fn(&Holding) -> bool, what: &str) -> Result<(), String> {
+        let wrong =
+            self.current.iter().map(|&book| &self.subjects[book]).find(|subject| !subject.work.is_some_and(&holds));
+        wrong.map_or(Ok(()), |subject| Err(format!("it is wrong about {what} for \"{}\"", subject.title)))
+    }
 }
 
 fn states_anything(clause: Clause) -> bool {
-    clause.says_any(&[Held, In, Out, Due, Overdue, Waiting, Reference, Copy, Copies, Tomorrow])
-        || clause
-            .0
-            .iter()
-            .any(|token| matches!(token, Token::Date(_) | Token::Weekday(_) | Token::Name(NameKind::Shelf, _)))
+    let is_particular = |token: &Token| {
+        matches!(token, Token::Date(_) | Token::Span(_) | Token::Weekday(_) | Token::Name(NameKind::Shelf, _))
+    };
+    let counts_copies = clause.says_any(&[Copy, Copies]) && !clause.says(Verb);
+    counts_copies
+        || clause.says_any(&[Held, In, Out, Due, Overdue, Waiting, Reference, Tomorrow])
+        || clause.0.iter().any(is_particular)
 }
 
 /// Whether "yes" would be a true answer to the question, and whether "no" would.
@@ -166,10 +286,12 @@ fn about_held(
     let require = |holds: bool, what| if holds { Ok(()) } else { Err(what) };
     require(clause.count(&[Not, Zero]) <= 1, "a double negative")?;
     let denied = clause.says_any(&[Not, Zero]);
-    if clause.says_any(&[Waiting, People]) {
+    if clause.says(People) && clause.says(Zero) && clause.says(Out) && !clause.says(Waiting) {
+        return require(work.on_loan == 0, "what is out");
+    } else if clause.says_any(&[Waiting, People]) {
         let count = clause.numbers().first().copied().or(denied.then_some(0));
         let alone = clause.numbers().len() <= 1
-            && !clause.says_any(&[In, Out, Due, Copy, Copies, First])
+            && !clause.says_any(&[In, Out, Due, Copy, Copies])
             && clause.dates(today).is_empty();
         return require(
             alone && clause.says(Waiting) && count.map_or(work.holds_waiting > 0, |count| count == work.holds_waiting),
@@ -277,7 +399,12 @@ fn about_dates(
             true if clause.says(Overdue) && !is_due => Ok(true),
             true if work.available > 0 || is_due == denied || clause.says(Now) && !denied => Err("when it is due"),
             true => Ok(true),
-            false if clause.says_any(&[Will, Hedge, Until]) && clause.says_any(&[In, Out]) && work.available == 0 => {
+            false
+                if clause.says_any(&[Will, Hedge, Until])
+                    && clause.says_any(&[In, Out])
+                    && work.available == 0
+                    && !(denied && clause.says_any(&[Today, Now])) =>
+            {
                 Err("what will happen")
             }
             false => Ok(false),

@@ -26,6 +26,7 @@ pub fn clauses(sentence: &[Token]) -> Vec<Vec<Token>> {
         match token {
             Token::Says(Meaning::Break) if is_list() => {}
             Token::Says(Meaning::Break) => clauses.push(Vec::new()),
+            Token::Says(Meaning::When) => clauses.push(vec![token.clone()]),
             _ => clauses.last_mut().into_iter().for_each(|clause| clause.push(token.clone())),
         }
     }
@@ -53,11 +54,12 @@ impl<'a> Clause<'a> {
         })
     }
 
-    /// Its dates, with "tomorrow" as one.
+    /// Its dates, with "tomorrow" and "in a week" as such.
     pub fn dates(self, today: Day) -> Vec<Day> {
         let date = |token: &Token| match token {
             Token::Date(day) => Some(*day),
             Token::Says(Meaning::Tomorrow) => Some(today + 1),
+            Token::Span(days) if !self.says(Meaning::Loan) => Some(today + *days),
             _ => None,
         };
         self.0.iter().filter_map(date).collect()
@@ -68,6 +70,12 @@ impl<'a> Clause<'a> {
             .iter()
             .filter_map(|token| if let Token::Weekday(number) = token { Some(*number) } else { None })
             .collect()
+    }
+
+    /// Whether it has a date, a time, a count or a name: anything that could be wrong by itself.
+    pub fn has_particulars(self) -> bool {
+        self.0.iter().any(|token| !matches!(token, Token::Says(_) | Token::Name(NameKind::Title, _)))
+            || self.says_any(&[Meaning::Today, Meaning::Tomorrow])
     }
 
     pub fn numbers(self) -> Vec<usize> {

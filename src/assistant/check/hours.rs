@@ -6,31 +6,68 @@ use super::tokens::Token;
 use crate::operations::information::Information;
 use crate::values::Day;
 
-pub fn check(sentences: &[Vec<Token>], information: &Information, asked: Option<Day>) -> Result<(), String> {
-    if information.calendar.hours.is_empty() {
-        return Err("the hours are not recorded".to_owned());
+/// Follows what an answer says of the hours, a sentence at a time.
+pub struct Hours<'a> {
+    information: &'a Information,
+    /// The days that a clause with none of its own is about.
+    days: Vec<Day>,
+    covered: Vec<Day>,
+}
+
+pub fn is_about_hours(clause: Clause) -> bool {
+    clause.says_any(&[Open, Close, Closed, Except]) || clause.0.iter().any(|token| matches!(token, Token::Time(..)))
+}
+
+/// For a question about the hours: the answer must cover the day that was asked about, or else some day.
+pub fn check(
+    sentences: &[Vec<Token>],
+    information: &Information,
+    asked: Option<Day>,
+    asks_if_open: bool,
+) -> Result<(), String> {
+    let mut hours = Hours::new(information, asked);
+    let sentences: Vec<Vec<Vec<Token>>> = sentences.iter().map(|sentence| clauses(sentence)).collect();
+    sentences.iter().try_for_each(|sentence| hours.follow(sentence))?;
+    let first =
+        sentences.iter().flatten().next().map(|tokens| Clause(tokens)).filter(|first| first.says_any(&[Yes, No]));
+    let is_open = information.calendar.is_open(asked.unwrap_or(information.today));
+    // To "are you closed?" or "are you open at eight?", a yes may not mean open; it is kept only where it does.
+    if first.is_some_and(|first| first.says(Yes) != is_open || (first.says(Yes) && !asks_if_open)) {
+        return Err("its yes or no does not fit the hours".to_owned());
     }
-    let today = information.today;
-    let (mut days, mut covered): (Vec<Day>, Vec<Day>) = (vec![asked.unwrap_or(today)], Vec::new());
-    let mut answered_yes = None;
-    for sentence in sentences {
-        let clauses = clauses(sentence);
-        let excepted: Vec<Day> = clauses
-            .iter()
-            .filter(|tokens| tokens.contains(&Token::Says(Except)))
-            .flat_map(|tokens| {
-                let from = tokens.iter().position(|token| *token == Token::Says(Except)).unwrap_or(0);
-                days_in(&tokens[from..], today)
-            })
-            .collect();
+    match asked {
+        Some(day) if !hours.covered.contains(&day) => Err(format!("it does not give the hours for {}", day.in_words())),
+        None if hours.covered.is_empty() => Err("it gives no hours".to_owned()),
+        _ => Ok(()),
+    }
+}
+
+impl<'a> Hours<'a> {
+    pub fn new(information: &'a Information, asked: Option<Day>) -> Self {
+        Self { information, days: vec![asked.unwrap_or(information.today)], covered: Vec::new() }
+    }
+
+    pub fn follow(&mut self, clauses: &[Vec<Token>]) -> Result<(), String> {
+        let (information, today) = (self.information, self.information.today);
+        if information.calendar.hours.is_empty() && !clauses.is_empty() {
+            return Err("the hours are not recorded".to_owned());
+        }
+        let after_except = |tokens: &Vec<Token>| {
+            let from = tokens.iter().position(|token| *token == Token::Says(Except));
+            from.map(|from| days_in(&tokens[from..], today)).unwrap_or_default()
+        };
+        let excepted: Vec<Day> = clauses.iter().flat_map(after_except).collect();
         // Days that are listed before their hours, as in "Monday, Tuesday and Friday 9 to 5", wait for them.
         let (mut listed, mut last) = (Vec::new(), None);
-        for tokens in &clauses {
+        for tokens in clauses {
             let clause = Clause(tokens);
-            if clause.says_any(&[In, Out, Due, Overdue, Waiting, Copy, Copies, Zero]) || clause.count(&[Not]) > 1 {
+            let says_more = clause.says_any(&[Out, Due, Overdue, Waiting, Copy, Copies, Zero, Loan, Renew, Fine, Only]);
+            if says_more
+                || clause.count(&[Not]) > 1
+                || tokens.iter().any(|token| matches!(token, Token::Span(_) | Token::Name(..)))
+            {
                 return Err("it speaks of more than the hours".to_owned());
             }
-            answered_yes = answered_yes.or(clause.says_any(&[Yes, No]).then(|| clause.says(Yes)));
             listed.extend(
                 days_in(tokens, today).into_iter().filter(|day| clause.says(Except) || !excepted.contains(day)),
             );
@@ -38,25 +75,19 @@ pub fn check(sentences: &[Vec<Token>], information: &Information, asked: Option<
                 continue;
             }
             if !listed.is_empty() {
-                days = std::mem::take(&mut listed);
+                self.days = std::mem::take(&mut listed);
             }
-            days.iter().try_for_each(|&day| holds_on(clause, information, day))?;
-            covered.extend(&days);
+            self.days.iter().try_for_each(|&day| holds_on(clause, information, day))?;
+            self.covered.extend(&self.days);
             last = Some(clause);
         }
         // And days listed after them take what was last said.
-        if let Some(clause) = last {
-            listed
-                .iter()
-                .filter(|day| !excepted.contains(day))
-                .try_for_each(|&day| holds_on(clause, information, day))?;
+        listed.retain(|day| !excepted.contains(day));
+        match last {
+            Some(clause) => listed.iter().try_for_each(|&day| holds_on(clause, information, day)),
+            None if listed.is_empty() => Ok(()),
+            None => Err("it names a day, and leaves unsaid what it claims".to_owned()),
         }
-    }
-    let day = asked.unwrap_or(today);
-    match answered_yes {
-        Some(yes) if yes != information.calendar.is_open(day) => Err("its yes or no does not fit the hours".to_owned()),
-        _ if !covered.contains(&day) => Err(format!("it does not give the hours for {}", day.in_words())),
-        _ => Ok(()),
     }
 }
 
@@ -72,6 +103,8 @@ fn holds_on(clause: Clause, information: &Information, day: Day) -> Result<(), S
         _ if clause.says(Now) => false,
         ([], open) => (clause.says_any(&[Closed, Close]) == clause.says(Not)) == open.is_some(),
         (_, None) => false,
+        // "We don't open until ten."
+        ([time], Some((opens, _))) if clause.says(Not) && clause.says(Open) && clause.says(Until) => is(time, opens),
         _ if clause.says_any(&[Not, Closed]) => false,
         ([time], Some((opens, closes))) => is(time, if clause.says_any(&[Close, Until]) { closes } else { opens }),
         (times, _) => times.len() == bounds.len() && times.iter().zip(&bounds).all(|(time, bound)| is(time, bound)),

@@ -7,16 +7,19 @@ mod books;
 mod clause;
 mod hours;
 mod phrases;
+mod rules;
 mod tokens;
 
 use self::tokens::{Atom, starts_with};
-use super::built_in::Draft;
+use super::draft::Draft;
+use crate::operations::information::Information;
 use crate::values::{Day, text};
 
 const MAX_CHARS: usize = 4000;
 
 /// An error is the reason to set the words aside.
-pub fn check(words: &str, draft: &Draft, today: Day) -> Result<(), String> {
+pub fn check(words: &str, draft: &Draft, information: &Information) -> Result<(), String> {
+    let today = information.today;
     if words.chars().count() > MAX_CHARS {
         return Err("it is too long to check".to_owned());
     }
@@ -24,19 +27,24 @@ pub fn check(words: &str, draft: &Draft, today: Day) -> Result<(), String> {
         return Ok(());
     }
     let (atoms, subjects) = (tokens::atoms(words), books::subjects(draft));
-    match &draft.hours {
+    match draft.hours {
         _ if draft.wants_change && !draft.answers => Err("something was asked to be done, and nothing was".to_owned()),
         _ if !draft.answers && draft.is_doubtful => {
             Err("the question is about the library, and nothing was looked up".to_owned())
         }
+        _ if !draft.about.is_empty()
+            && draft.aspects.other_day.is_some_and(|day| !information.calendar.is_open(day)) =>
+        {
+            Err("the library is closed on the day that was asked about".to_owned())
+        }
         _ if !draft.answers || draft.is_off_topic => makes_no_claim(&atoms, draft, today),
-        Some((information, day)) if subjects.is_empty() => {
-            hours::check(&tokens::sentences(&atoms, &[], today)?, information, *day)
+        Some(day) if draft.about.is_empty() && draft.lacking.is_empty() => {
+            hours::check(&tokens::sentences(&atoms, &[], today)?, information, day, draft.aspects.asks_if_open)
         }
-        None if !draft.about.is_empty() || !draft.lacking.is_empty() => {
-            books::check(&tokens::sentences(&atoms, &books::names(&subjects), today)?, subjects, draft, today)
+        _ if !draft.about.is_empty() || !draft.lacking.is_empty() || draft.is_list => {
+            books::check(&tokens::sentences(&atoms, &books::names(&subjects), today)?, subjects, draft, information)
         }
-        _ => Err("lists, accounts, rules and changes are given only in the program's own words".to_owned()),
+        _ => Err("accounts, rules, choices and changes are given only in the program's own words".to_owned()),
     }
 }
 

@@ -30,6 +30,15 @@ pub enum Meaning {
     Out,
     Due,
     Overdue,
+    /// "say", "promise": with "not", it admits that a day is unknown.
+    Tell,
+    /// Begins a clause, which after `Tell` only says what is unknown.
+    When,
+    Loan,
+    Renew,
+    Fine,
+    /// The asker's place in the queue, were they to join it.
+    Place(usize),
     Waiting,
     Reference,
     Open,
@@ -52,7 +61,7 @@ use Meaning::*;
 
 /// Phrases are folded, and separated by `|`. The longest that fits is taken.
 pub const PHRASES: &[(&[Meaning], &str)] = &[
-    (&[Break], "and|but|though|although|however|so|as|because|since|while|with|which|whereas|when|if anything"),
+    (&[Break], "and|but|though|although|however|so|as|because|since|while|with|which|whereas|if anything|plus"),
     (&[Verb], "is|are|its|theyre|do|does|can|be|being|were|been|remains|remain"),
     (
         &[Neutral],
@@ -84,7 +93,7 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
         current|confirm|i can confirm|system|our system|listed|lists|recorded|status is|either|all day|day|the same day|stop by|visit|\
         whenever you like|whenever suits|grab|get it|get|come|want|wish|like|love|hope|happy|great|good|lovely|enjoy it|the library",
     ),
-    (&[Yes], "yes|yep|yeah|sure|certainly|absolutely|of course|good news|great news|youre in luck|you are in luck"),
+    (&[Yes], "yes|yep|yeah|sure|certainly|absolutely|good news|great news|youre in luck|you are in luck"),
     (
         &[No],
         "nope|not today|not yet|not right now|not at the moment|not at present|not just yet|afraid not|im afraid not|\
@@ -129,10 +138,42 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
         &[Due],
         "due|due back|due in|due back in|back|back in|return|be returned|to be returned|returns|estimated|expect|when itll return|coming in|due date|return date|due for return|to return|\
         expected back|expected|scheduled|come back|comes back|coming back|when it will be back|when itll be back|when it will be returned|\
-        when a copy will be back|when it will return|when it will come back|when it will be available|when it will be available again|\
-        a date|say|know|give|give you|tell you|provide|offer|promise|confirmed|known|given|estimate|predict|set",
+        when a copy will be back|when it will return|when it will come back|when it will be available|when it will be available again|a date|confirmed|known|given|set|brought back|due to be returned|due to return|should be back|turn up|due back on",
     ),
     (&[Not, Due], "unknown|uncertain|no date"),
+    (
+        &[Tell],
+        "say|know|give|give you|tell|tell you|telling|provide|offer|promise|guarantee|estimate|predict|be sure|be certain|knowing|idea",
+    ),
+    (&[When], "when|for when|of when|on when|how soon|how long"),
+    (
+        &[Loan],
+        "loans last|loan lasts|loan period|loans are|the loan is for|keep it|keep|loans run|loans are for|standard loan",
+    ),
+    (&[Renew], "renew|renewed|renewal|renewals|renewable"),
+    (&[Fine], "fines|fine|fee|fees|late fees|late fee|late fines|charge fines|charge|charged|overdue fines"),
+    (&[Place(1)], "youd be first|you would be first|youd be next|you would be next"),
+    (&[Place(2)], "youd be second|you would be second"),
+    (&[Place(3)], "youd be third|you would be third"),
+    (&[Place(4)], "youd be fourth|you would be fourth"),
+    (&[Zero], "empty"),
+    (&[Zero, People], "nobodys|no ones"),
+    (&[No], "probably not|unlikely|no luck|not quite|afraid so not|not for now|not this week|not before then"),
+    (
+        &[Out],
+        "hasnt brought it back|hasnt returned it|has it out|have them out|spoken for|off the shelf|with another borrower|in use|away",
+    ),
+    (&[Until], "between|to between|right through|thru"),
+    (
+        &[Neutral],
+        "his|her|their|it could be renewed|it may be renewed|it might be renewed|or returned late|it could be returned late|your turn|of course|its a different book|match|closest|nearest|the closest match|if you joined|if you join|if you joined now|\
+        if you joined the queue|if you reserved it|if you placed a hold|unless one is returned early|unless it comes back early|\
+        unless one comes back early|up to|allowed|times|from today|from now|any time|anytime|time|way|no way to|i havent reserved anything|\
+        it may be a while|it could be a while|it might be a while|there may be a wait|youll have to wait|youll need to wait|a bit of a wait|\
+        to have it first|for it|for that one|together|spare|in fact|as it happens|as of|luckily|happily|fortunately|thankfully|sure thing|\
+        copy of it|of the book|bookshelf|filed|kept|look in|head|try|its worth|worth|you might like|you might enjoy|you could try|\
+        in case|which is|that is|ie|namely|just one moment|note that|please note|bear in mind|keep in mind|for now|sorry about that",
+    ),
     (&[Overdue], "overdue|late|past due|past its due date"),
     (
         &[Waiting],
@@ -148,7 +189,7 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     (&[Tomorrow], "tomorrow|tomorrows"),
     (&[Now], "now|right now|just now|currently|at the moment|at present|presently|at this time|yet"),
     (&[Will], "will|itll|youll|again"),
-    (&[Hedge], "should|may|might|likely|probably"),
+    (&[Hedge], "should|may|might|could|would|likely|probably"),
     (&[By], "by"),
     (&[Weekdays], "weekdays|weekday"),
     (&[Weekend], "weekend|weekends"),

@@ -16,6 +16,8 @@ pub enum Token {
     /// Minutes after midnight, and whether it might be twelve hours later.
     Time(u32, bool),
     Number(usize),
+    /// A number of days, given in days or weeks.
+    Span(i64),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -94,7 +96,7 @@ pub fn sentences(atoms: &[Atom], names: &[Name], today: Day) -> Result<Vec<Vec<T
     let (mut sentences, mut at) = (vec![Vec::new()], 0);
     while at < atoms.len() {
         let rest = &atoms[at..];
-        let readings = [name(rest, names), date(rest, today)?, time(rest), number(rest), phrase(rest)];
+        let readings = [name(rest, names), date(rest, today)?, time(rest), span(rest), number(rest), phrase(rest)];
         let (tokens, length) =
             match (readings.into_iter().flatten().rev().max_by_key(|(_, length)| *length), rest[0].raw.as_str()) {
                 (Some(reading), _) => reading,
@@ -149,6 +151,7 @@ fn phrase(atoms: &[Atom]) -> Reading {
         }
         // "is in" says where only at the end of a clause; otherwise what follows does.
         ("in", [Meaning::In]) if !ends_clause => return Some((vec![Token::Says(Meaning::Verb)], 1)),
+        ("and", _) if atoms.get(1).is_some_and(|next| next.raw.contains(':')) => &[Meaning::Until],
         ("to", _) if length == 1 && atoms.get(1).is_some_and(is_bound) => &[Meaning::Until],
         (_, meanings) => meanings,
     };
@@ -240,20 +243,13 @@ fn bare_date(atoms: &[Atom], today: Day) -> Option<(Day, usize)> {
             .ok()?;
         Some(((0..62).map(|ahead| today + ahead).find(|day| day.civil().day() == number)?, 1))
     };
-    let relative = || {
-        if let Some(length) = starts_with(
-            atoms,
-            "in a week|a week from today|in one week|a week today|one week from today|a week from now",
-        ) {
-            return Some((today + 7, length));
-        }
-        let [count, unit, ..] = atoms else { return None };
-        (unit.folded == "days").then_some((today + count_in(count)?.min(9999) as i64, 2))
-    };
-    with_year.or_else(without_year).or_else(ordinal).or_else(relative)
+    with_year.or_else(without_year).or_else(ordinal)
 }
 
 fn time(atoms: &[Atom]) -> Reading {
+    if let Some(hour) = starts_with(atoms, "half past").and_then(|length| count_in(atoms.get(length)?)) {
+        return Some((vec![Token::Time(hour.min(99) as u32 * 60 + 30, true)], 3));
+    }
     let own = count_in(&atoms[0]).map_or(atoms[0].raw.to_lowercase(), |number| number.to_string());
     let clock = own.trim_end_matches("am").trim_end_matches("pm");
     let next = atoms
@@ -274,8 +270,21 @@ fn time(atoms: &[Atom]) -> Reading {
     ))
 }
 
+fn span(atoms: &[Atom]) -> Reading {
+    if let Some(length) = starts_with(atoms, "a week today|a week|a fortnight") {
+        return Some((vec![Token::Span(if atoms[1].folded == "week" { 7 } else { 14 })], length));
+    }
+    let unit = 1 + usize::from(atoms.get(1)?.raw == "-");
+    let days = match atoms.get(unit)?.folded.as_str() {
+        "day" | "days" => 1,
+        "week" | "weeks" => 7,
+        _ => return None,
+    };
+    Some((vec![Token::Span(count_in(&atoms[0])?.min(9999) as i64 * days)], unit + 1))
+}
+
 fn number(atoms: &[Atom]) -> Reading {
-    match starts_with(atoms, "a couple of") {
+    match starts_with(atoms, "a couple of|twice") {
         Some(length) => Some((vec![Token::Number(2)], length)),
         None => Some((vec![Token::Number(count_in(&atoms[0])?)], 1)),
     }

@@ -140,7 +140,7 @@ async fn add_doubts(
         let is_word = |half: &&str| is_small(half) || known_halves.iter().any(|known| known == half);
         for pair in splits(&query.terms[group.position].word).filter(|pair| pair.iter().all(is_word)) {
             let longer = pair.into_iter().filter(|half| !is_small(half)).max_by_key(|half| half.len());
-            group.readings.extend(longer.map(|half| (half.to_owned(), cost::RESPACED)));
+            group.readings.extend(longer.map(|half| (half.to_owned(), cost::HALF_A_WORD)));
         }
     }
     let words = unread_words(groups, lists);

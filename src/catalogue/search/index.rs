@@ -16,7 +16,7 @@ use crate::values::text;
 
 /// Small words are indexed only for titles this short, since only a query made of them looks them up.
 const SHORT_TITLE: usize = 3;
-const FULL_AT_POSTINGS: usize = 1_400_000;
+const FULL_AT_POSTINGS: usize = 1_100_000;
 
 /// Changes to the index, gathered so that each word's row is written once.
 #[derive(Default)]

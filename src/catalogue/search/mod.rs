@@ -68,7 +68,12 @@ impl Search {
         }
         search.settle_for_close = !search.best.iter().any(|hit| hit.fit.has_all());
         let best = search.take_best();
+        let read = best.len();
         search.best = search.kept(best);
+        // Candidates that have all the words come first, so once most fail there are no more to find.
+        if search.best.len() * 4 < read && !search.query.has_only_small_words() {
+            search.unread = Vec::new().into_iter();
+        }
         Ok(search)
     }
 
@@ -96,7 +101,7 @@ impl Search {
             return Ok(None);
         }
         let hits = self.read(conn, LATER_BATCH).await?;
-        Ok(Some(self.kept(hits)))
+        Ok(Some(self.kept(hits)).filter(|hits| !hits.is_empty()))
     }
 
     async fn attempt(conn: &mut Conn, typed: &str, effort: Effort) -> Result<Self> {

@@ -16,6 +16,8 @@ pub mod cost {
 
     pub const UNNAMED: i32 = 10;
     pub const RESPACED: i32 = 12;
+    /// In rough ranking, which sees only one half of two words that were run together.
+    pub const HALF_A_WORD: i32 = 24;
     pub const MISSING: i32 = 120;
     pub const MISSING_SMALL: i32 = 24;
     pub const UNTYPED_WORD: i32 = 4;

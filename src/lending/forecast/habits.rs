@@ -40,7 +40,7 @@ impl Habits {
         let loans = "SELECT json_group_array(json_array( \
                 (unixepoch(max(coalesce(wanted_since, ''), coalesce(renewals ->> '$[#-1].on', lent_on))) - unixepoch(due_on)) / 86400, \
                 (unixepoch(ended_on) - unixepoch(due_on)) / 86400, loan_days, renewals != '[]')) \
-            FROM (SELECT * FROM loans WHERE outcome = 'returned' AND NOT carried_over \
+            FROM (SELECT * FROM loans WHERE outcome = 'returned' AND NOT carried_over AND due_on IS NOT NULL \
                 AND (wanted_since IS NULL) = ? ORDER BY ended_on DESC LIMIT ?)";
         let holds = "SELECT json_group_array(json_array( \
                 (unixepoch(coalesce(ready_on, ended_on)) - unixepoch(placed_on)) / 86400, \

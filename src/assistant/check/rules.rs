@@ -1,0 +1,38 @@
+//! Whether a clause about the lending rules is true.
+
+use super::clause::Clause;
+use super::phrases::Meaning::*;
+use super::tokens::Token;
+use crate::operations::information::Information;
+use crate::values::Money;
+
+/// A span of days is a loan's length, unless the clause is about when a copy comes back.
+pub fn is_about_rules(clause: Clause) -> bool {
+    let has_span = clause.0.iter().any(|token| matches!(token, Token::Span(_)));
+    clause.says_any(&[Loan, Renew, Fine])
+        || (has_span && clause.says(In) && !clause.says_any(&[Due, Will, Hedge, Not, Until]))
+}
+
+pub fn check(clause: Clause, information: &Information) -> Result<(), String> {
+    let (terms, denied) = (information.terms, clause.count(&[Not, Zero]));
+    let spans: Vec<i64> =
+        clause.0.iter().filter_map(|token| if let Token::Span(days) = token { Some(*days) } else { None }).collect();
+    let counts = clause.numbers();
+    let has_date =
+        clause.0.iter().any(|token| matches!(token, Token::Date(_) | Token::Weekday(_) | Token::Says(Tomorrow)));
+    let says_more = has_date
+        || clause.says_any(&[Out, Waiting, Open, Close, Closed, All])
+        || (clause.says(Due) && !clause.says(Fine));
+    let holds = match (clause.says(Fine), clause.says(Renew)) {
+        _ if says_more || denied > 1 => false,
+        (true, _) => denied == 1 && terms.fine_per_day == Money::ZERO && counts.is_empty() && spans.is_empty(),
+        (_, true) => {
+            denied == 0
+                && terms.renewals > 0
+                && spans.is_empty()
+                && counts.iter().all(|&count| count as i64 == terms.renewals)
+        }
+        _ => denied == 0 && spans == [terms.loan_days] && counts.iter().all(|&count| count == 1),
+    };
+    if holds { Ok(()) } else { Err("it is wrong about the lending rules".to_owned()) }
+}
