@@ -68,7 +68,7 @@ impl Settings {
 impl Library {
     pub async fn open(path: &Path, clock: Clock) -> Result<Self> {
         let pool = db::open(path).await?;
-        let settings = Settings::load(&mut *pool.acquire().await?).await?;
+        let settings = db::on_one_connection(&pool, Settings::load).await??;
         let zone = TimeZone::get(&settings.timezone).context("the library's time zone is unknown here")?;
         Ok(Self { pool, writer: Arc::default(), clock, zone, dry_run: false })
     }

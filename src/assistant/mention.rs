@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::question::{Pause, Question, Word};
-use super::vocabulary::{ASIDES, FINAL_TAILS, SMALL, STRONG_LEADS, STRONG_TAILS, TITLE_LIKE_LEADS, WEAK_LEADS};
+use super::vocabulary::{ASIDES, FINAL_TAILS, NOUNS, SMALL, STRONG_LEADS, STRONG_TAILS, TITLE_LIKE_LEADS, WEAK_LEADS};
 use crate::catalogue::main_title;
 use crate::error::Result;
 use crate::library::Library;
@@ -137,7 +137,12 @@ fn lead(question: &Question, start: usize) -> Option<i32> {
         .rev()
         .take_while(|word| word.after == Pause::None)
         .find(|word| !text::listed(SMALL, &word.folded));
-    let continues_a_name = named_before.is_some_and(|word| word.capital || (word.content && !words[start].capital));
+    let could_be_in_title = |word: &Word| {
+        word.content
+            || (text::listed(NOUNS, &word.folded) && words[..start].iter().rev().take(3).any(|word| word.content))
+    };
+    let continues_a_name =
+        named_before.is_some_and(|word| word.capital || (could_be_in_title(word) && !words[start].capital));
     // In "do you have looking for alaska", the second lead is the start of the title.
     let within_title = (start.saturating_sub(2)..start).any(|at| {
         let after_lead =
@@ -148,7 +153,8 @@ fn lead(question: &Question, start: usize) -> Option<i32> {
             && !words[start].capital
     });
     match previous.after {
-        _ if within_title => None,
+        _ if within_title || (ends_here("book of") && !words[start].capital) => None,
+        Pause::None if previous.folded == "book" && words[start].folded == "of" && !words[start].capital => Some(-3),
         _ if ends_here(STRONG_LEADS) && previous.after != Pause::Stop && !previous.capital => Some(STRONG),
         _ if words[start].opens_quote => Some(2),
         Pause::Comma if previous.capital && words[start].capital && previous.content => None,
@@ -169,6 +175,9 @@ fn tail(question: &Question, end: usize) -> Option<i32> {
     let clause = &words[end..=(end..words.len()).find(|&at| words[at].after != Pause::None)?];
     let name_goes_on =
         clause.iter().find(|word| word.capital || !text::listed(SMALL, &word.folded)).is_some_and(|word| word.capital);
+    // "Persepolis 2" is not "Persepolis".
+    let is_numbered = next.folded.starts_with(|c: char| c.is_ascii_digit())
+        || question.phrase_at(end, "two|three|ii|iii|volume|vol|part").is_some();
     let framed = question.phrase_at(end, STRONG_TAILS).is_some() && !next.capital;
     let is_final = question.phrase_at(end, FINAL_TAILS).is_some()
         && !next.capital
@@ -179,7 +188,7 @@ fn tail(question: &Question, end: usize) -> Option<i32> {
         Pause::Comma if !last.capital && next.content && !next.capital => Some(-2),
         Pause::Comma | Pause::Stop => Some(3),
         Pause::None if framed || is_final => Some(STRONG),
-        Pause::None if name_goes_on => None,
+        Pause::None if name_goes_on || is_numbered || (!last.capital && text::listed(NOUNS, &next.folded)) => None,
         Pause::None
             if question.phrase_at(end, ASIDES).is_some()
                 && (last.capital || !clause.iter().take(2).any(|word| word.content)) =>

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use crate::values::text;
 
 /// A word that is not here is probably part of a title or a name.
-const COMMON: &str = "a about together left borow borrw borro boroow brrow luck happy track down hiya actually after afternoon again ago all already also although am an and another any anybody \
+const COMMON: &str = "umm ummm uh erm er hmm nah ideally oi dude mate a about together left borow borrw borro boroow brrow luck happy track down hiya actually after afternoon again ago all already also although am an and another any anybody \
     anymore anyone anything anywhere apologies appreciate approx are arent around as asap ask asked asking assignment at atm \
     audio audiobook avail availability available availble avaliable away b4 back be because been before being book books \
     borrow borrowable borrowed borrowing both bother branch bring but by call called came can cannot cant carry catalog \
@@ -31,6 +31,10 @@ const COMMON: &str = "a about together left borow borrw borro boroow brrow luck 
 
 const ALWAYS_CAPITAL: &str = "monday tuesday wednesday thursday friday saturday sunday eta asap dvd cd isbn ok omg";
 
+/// Everyday nouns. One that directly follows a name is part of it: "vampire academy collection".
+pub const NOUNS: &str = "collection club class project school daughter son wife husband friend kid kids teacher day days \
+    home love question return trouble library librarian assignment exam group hand hands mom mum dad chance luck";
+
 /// Words that titles have in lower case.
 pub const SMALL: &str = "a an the of and or in on at to for from with by is as into de la le du von van";
 
@@ -44,8 +48,7 @@ pub const STRONG_LEADS: &str = "borrow|borrowing|borow|borrw|borro|boroow|brrow|
     needs|wants|take home|i take|to take|rent|reserve|renew|hold on|queue for|wait for|waiting for|waiting list for|look up|isbn";
 
 /// Leads that also begin titles.
-pub const TITLE_LIKE_LEADS: &str =
-    "looking for|searching for|waiting for|wait for|i want|i need|to read|take home|lend me";
+pub const TITLE_LIKE_LEADS: &str = "looking for|searching for|waiting for|wait for|i want|i need|take home|lend me";
 
 /// Leads that anything may follow, if nothing else speaks of books: "Will I need an umbrella?"
 pub const LOOSE_LEADS: &str =
@@ -62,7 +65,8 @@ pub const STRONG_TAILS: &str = "will be|would be|might be|is it|is that|is there
     coming back|comes back|is in|is available|is on the shelf|is free|is back|is due|is out|is checked out|is currently|\
     been returned|to borrow|free to borrow|still out|still on loan|in today|in right now|in at the moment|in yet|in rn|\
     in large print|on audio|as an audiobook|on dvd|on cd|shelved|do you have|have you got|in the library|at the library|in or|\
-    in the catalogue|in the catalog|both|together|back yet|back in|borrowable|currently";
+    in the catalogue|in the catalog|both|together|back yet|back in|borrowable|currently|today or|\
+    now or|there or|here or|ready to borrow|ready to take|ready for loan";
 
 /// These follow a book only at the end of a clause.
 pub const FINAL_TAILS: &str = "in|out|back|free|there|here|kept|located|left|gone|around|about|anywhere|yet";

@@ -52,13 +52,22 @@ pub async fn open(path: &Path) -> Result<SqlitePool> {
         .test_before_acquire(false)
         .acquire_timeout(BUSY_TIMEOUT * 2)
         .connect_lazy_with(options);
-    let version = sqlx::query_scalar("PRAGMA user_version").fetch_one(&pool).await;
-    let version = version.with_context(|| format!("could not open {}", path.display()))?;
+    let version =
+        on_one_connection(&pool, async |conn| sqlx::query_scalar("PRAGMA user_version").fetch_one(conn).await).await;
+    let version = version.flatten().with_context(|| format!("could not open {}", path.display()))?;
     refuse_newer(path, version)?;
     if version < SCHEMA_VERSION {
         migrate(path)?;
     }
     Ok(pool)
+}
+
+/// A dropped connection goes back to the pool a moment later, too late to save a short command from opening another.
+pub async fn on_one_connection<T>(pool: &SqlitePool, work: impl AsyncFnOnce(&mut Conn) -> T) -> sqlx::Result<T> {
+    let mut conn = pool.acquire().await?;
+    let result = work(&mut conn).await;
+    conn.return_to_pool().await;
+    Ok(result)
 }
 
 /// An empty file beside `destination` that only its owner can read, to be renamed once it is whole.

@@ -18,6 +18,9 @@ fn a_book_is_heard_however_the_question_is_put() {
         ("Can I borrow Are You My Mother? today?", "Are You My Mother?"),
         ("when can i get when breath becomes air", "When Breath Becomes Air"),
         ("is me before you in", "Me Before You"),
+        ("i want to read the martian is it there", "The Martian"),
+        ("umm is the martain there or nah", "The Martian"),
+        ("can i get the hobit today or when is it back", "The Hobbit"),
         ("Is Nineteen Eighty-Four in?", "1984"),
         ("is prisoner of azkaban available", "Harry Potter and the Prisoner of Azkaban"),
         ("Is 978-0007119318 on the shelf?", "The Hobbit"),
@@ -52,6 +55,9 @@ fn a_book_that_we_lack_never_passes_for_one_that_we_hold() {
         "any idea when a girl called emma will be back",
         "Do you have Holes Louis?",
         "Do you have Beloved and Damned?",
+        "When can I borrow Holes 2? Today, ideally.",
+        "When can I get the martian collection?",
+        "is book of holes in, or when is it back",
     ] {
         let answer = town.json(&format!("ask `{question}`"));
         assert_eq!(answer["about"], json!([]), "{question}");

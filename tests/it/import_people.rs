@@ -36,6 +36,14 @@ fn a_loan_in_both_files_counts_once_and_stays_returned() {
 }
 
 #[test]
+fn a_heading_that_titles_have_too_does_not_hide_a_file_of_loans() {
+    let town = Town::small();
+    let report = town.import("title,card,lent,due\nDracula,A,2026-09-25,2026-10-16\n", "");
+    assert_fields(&report, json!({"kind": "loans", "loans_added": 1}));
+    assert_eq!(each(&town.json("loan list")["loans"], "lent_on"), ["2026-09-25"]);
+}
+
+#[test]
 fn holds_move_in_by_their_positions() {
     let town = Town::small();
     let file = "card,isbn,reservedate,priority\nA,0393970124,2026-09-01,2\nB,0393970124,2026-09-20,1\n";

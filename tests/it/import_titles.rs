@@ -69,6 +69,14 @@ fn a_file_as_people_save_it_gives_the_same_library() {
 }
 
 #[test]
+fn xls_and_ods_workbooks_load_like_the_same_rows_in_csv() {
+    let rows = "Title,Author,ISBN,Year,Copies\nEmma,Jane Austen,9780141439587,1815,2\n\
+        1984,George Orwell,0451524934,1949,1\nLes Misérables,Victor Hugo,9780451419439,1862,1\n";
+    assert_eq!(loaded(include_bytes!("fixtures/books.xls"), ""), loaded(rows, ""));
+    assert_eq!(loaded(include_bytes!("fixtures/books.ods"), ""), loaded(rows, ""));
+}
+
+#[test]
 fn what_cannot_be_told_gets_a_message_that_names_the_flag_and_loads_nothing() {
     let town = Town::empty();
     for (content, part) in [

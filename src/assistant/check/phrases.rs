@@ -116,7 +116,7 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     (&[Of], "of|out of"),
     (
         &[Held],
-        "have|has|got|ive got|weve got|hold|holds it|own|owns|stock|carry|held|in the catalogue|in our catalogue|in the catalog|\
+        "have|has|got|ive got|weve got|hold|holds it|own|owns|stock|carry|in the catalogue|in our catalogue|in the catalog|\
         in our catalog|in our collection|in the collection|part of our collection|in the librarys collection|a book called|called|\
         in the library catalogue|in the librarys catalogue",
     ),
@@ -167,17 +167,18 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     (
         &[Neutral],
         "his|her|their|it could be renewed|it may be renewed|it might be renewed|or returned late|it could be returned late|your turn|of course|its a different book|match|closest|nearest|the closest match|if you joined|if you join|if you joined now|\
-        if you joined the queue|if you reserved it|if you placed a hold|unless one is returned early|unless it comes back early|\
+        if you joined the queue|if you reserved it|a hold placed today|if you placed a hold today|if you placed a hold|unless one is returned early|unless it comes back early|\
         unless one comes back early|up to|allowed|times|from today|from now|any time|anytime|time|way|no way to|i havent reserved anything|\
         it may be a while|it could be a while|it might be a while|there may be a wait|youll have to wait|youll need to wait|a bit of a wait|\
         to have it first|for it|for that one|together|spare|in fact|as it happens|as of|luckily|happily|fortunately|thankfully|sure thing|\
-        copy of it|of the book|bookshelf|filed|kept|look in|head|try|its worth|worth|you might like|you might enjoy|you could try|\
+        copy of it|of the book|bookshelf|filed|kept in|kept under|kept on|look in|shelf|around|yours|go home with you|catalogue|by that name|doors|head|try|its worth|worth|you might like|you might enjoy|you could try|\
         in case|which is|that is|ie|namely|just one moment|note that|please note|bear in mind|keep in mind|for now|sorry about that",
     ),
     (&[Overdue], "overdue|late|past due|past its due date"),
     (
         &[Waiting],
-        "waiting|queue|in the queue|in line|waiting list|waitlist|holds|reservations|ahead of you|ahead|in front of you|queuing|queued",
+        "waiting|queue|in the queue|in line|waiting list|waitlist|holds|reservations|ahead of you|ahead|in front of you|queuing|queued|\
+        for another member|for another reader|for another borrower|for someone|for a member|for a reader|for a borrower|for other",
     ),
     (&[Reference], "reference|for reference|read it here|read here|read it in the library|read in the library"),
     (&[Open], "open|opens|opening|reopen|reopens|open again"),

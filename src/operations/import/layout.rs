@@ -266,7 +266,9 @@ fn kind_of(headings: &[String], body: &[Row], request: &Import) -> Kind {
         column(Kind::Loans, Card).or(column(Kind::Loans, Name).filter(|_| has(Kind::Loans, &[Title, Barcode, Isbn])));
     let has_borrowers =
         mapped(Card) || borrower.is_some_and(|at| filled(at) == body.len() || !has(Kind::Titles, &[Author, Year]));
-    let describes_books = has(Kind::Titles, &[Copies, OnLoan, Year, Publisher, Shelf]);
+    let is_all_lent = borrower.is_some_and(|at| filled(at) == body.len());
+    let describes_books =
+        has(Kind::Titles, &[Copies, Year, Publisher, Shelf]) || (has(Kind::Titles, &[OnLoan]) && !is_all_lent);
     let names_books =
         has(Kind::Titles, &[Author, Isbn]) || (column(Kind::Loans, Card).is_some() && has(Kind::Loans, &[Barcode]));
     let name_is_title = borrower

@@ -76,7 +76,7 @@ fields! {
     Due = "due" in "tl": "dueback duedate datedue dueon returnby returndate lendingend vencimiento fechadevencimiento \
         fechadedevolucion devolucion vencimento datadedevolucao devolucao echeance datederetour retour fallig falligam \
         falligkeit ruckgabe ruckgabedatum scadenza datadiscadenza",
-    LentOn = "lent_on" in "tl": "loandate dateout checkoutdate checkedouton issuedate dateissued borrowedon dateborrowed \
+    LentOn = "lent_on" in "tl": "loandate lent dateout checkoutdate checkedouton issuedate dateissued borrowedon dateborrowed \
         lendingstart fechadeprestamo datadeemprestimo datedemprunt datedepret ausleihdatum dataprestito",
     Card = "card" in "tmlh": "cardnumber cardno librarycard librarycardnumber membercard memberid membernumber memberno \
         membershipnumber patronid patronbarcode borrowerid carne carnet tarjeta numerodesocio cartao carteirinha \
