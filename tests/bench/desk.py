@@ -54,7 +54,7 @@ def main() -> None:
 
         def run(command: list[str]) -> float:
             start = time.perf_counter()
-            done = subprocess.run([args.bookdesk, "--db", library, "--today", TODAY, *command], capture_output=True)
+            done = subprocess.run([args.bookdesk, "--db", library, "--today", TODAY, *command], check=False, capture_output=True)
             if done.returncode:
                 raise SystemExit(f"{command}: {done.stderr.decode()}")
             return 1000 * (time.perf_counter() - start)
