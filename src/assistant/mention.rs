@@ -7,7 +7,9 @@
 use std::ops::Range;
 
 use super::question::{Pause, Question, Word};
-use super::vocabulary::{ASIDES, FINAL_TAILS, NOUNS, SMALL, STRONG_LEADS, STRONG_TAILS, TITLE_LIKE_LEADS, WEAK_LEADS};
+use super::vocabulary::{
+    ASIDES, FINAL_TAILS, MODIFIERS, NOUNS, SMALL, STRONG_LEADS, STRONG_TAILS, TITLE_LIKE_LEADS, WEAK_LEADS,
+};
 use crate::catalogue::main_title;
 use crate::error::Result;
 use crate::library::Library;
@@ -159,7 +161,7 @@ fn lead(question: &Question, start: usize) -> Option<i32> {
         _ if words[start].opens_quote => Some(2),
         Pause::Comma if previous.capital && words[start].capital && previous.content => None,
         Pause::Comma | Pause::Stop => Some(2),
-        Pause::None if continues_a_name => None,
+        Pause::None if continues_a_name || (!words[start].capital && text::listed(MODIFIERS, &previous.folded)) => None,
         Pause::None if ends_here(WEAK_LEADS) => Some(3),
         // A stray article: "the Dune book".
         Pause::None if previous.folded == "the" => lead(question, start - 1).map(|score| score - 4),

@@ -35,6 +35,9 @@ const ALWAYS_CAPITAL: &str = "monday tuesday wednesday thursday friday saturday 
 pub const NOUNS: &str = "collection club class project school daughter son wife husband friend kid kids teacher day days \
     home love question return trouble library librarian assignment exam group hand hands mom mum dad chance luck";
 
+/// Everyday words that belong to the name after them: "still life".
+pub const MODIFIERS: &str = "still last first next good great long only other happy gone";
+
 /// Words that titles have in lower case.
 pub const SMALL: &str = "a an the of and or in on at to for from with by is as into de la le du von van";
 
@@ -45,7 +48,8 @@ pub const STRONG_LEADS: &str = "borrow|borrowing|borow|borrw|borro|boroow|brrow|
     return date for|i get|to get|we get|i have|get hold of|get ahold of|hands on|looking for|look for|search for|searching for|\
     lend me|loan me|lend out|lend|to loan|i loan|to read|pick up|picking up|collect|grab|you stock|you carry|you hold|you own|\
     book called|novel called|one called|something called|anything called|its called|titled|entitled|library own|library stock|the book|the novel|the title|i find|to find|i want|i need|id like|would like|id love|im after|am after|\
-    needs|wants|take home|i take|to take|rent|reserve|renew|hold on|queue for|wait for|waiting for|waiting list for|look up|isbn";
+    needs|wants|take home|i take|to take|rent|reserve|renew|hold on|queue for|wait for|waiting for|waiting list for|look up|isbn|\
+    leave with|a spare";
 
 /// Leads that also begin titles.
 pub const TITLE_LIKE_LEADS: &str = "looking for|searching for|waiting for|wait for|i want|i need|take home|lend me";
@@ -62,14 +66,14 @@ pub const WEAK_LEADS: &str = "is|are|was|has|have|got|will|does|did|would|whens|
 /// These follow a book that someone wants to borrow.
 pub const STRONG_TAILS: &str = "will be|would be|might be|is it|is that|is there a copy|is gonna be|is going to be|going to be|gonna be|available|availble|avaliable|avail|availability|in stock|on the shelf|on the shelves|on shelf|\
     on your shelf|on your shelves|on loan|checked out|due|be back|be available|be in|be free|be returned|be borrowed|come back|\
-    coming back|comes back|is in|is available|is on the shelf|is free|is back|is due|is out|is checked out|is currently|\
+    coming back|comes back|is in|is available|is availble|is avaliable|is on the shelf|is free|is back|is due|is out|is checked out|is currently|\
     been returned|to borrow|free to borrow|still out|still on loan|in today|in right now|in at the moment|in yet|in rn|\
     in large print|on audio|as an audiobook|on dvd|on cd|shelved|do you have|have you got|in the library|at the library|in or|\
     in the catalogue|in the catalog|both|together|back yet|back in|borrowable|currently|today or|\
     now or|there or|here or|ready to borrow|ready to take|ready for loan";
 
 /// These follow a book only at the end of a clause.
-pub const FINAL_TAILS: &str = "in|out|back|free|there|here|kept|located|left|gone|around|about|anywhere|yet";
+pub const FINAL_TAILS: &str = "in|out|back|free|there|here|kept|located|left|gone|around|about|anywhere|yet|going";
 
 /// After these, anything may follow without being part of the title.
 pub const ASIDES: &str = "for my|for our|for school|for class|for book|for a|for the weekend|for an|because|since|so i|so that|\

@@ -20,6 +20,8 @@ fn a_book_is_heard_however_the_question_is_put() {
         ("is me before you in", "Me Before You"),
         ("i want to read the martian is it there", "The Martian"),
         ("umm is the martain there or nah", "The Martian"),
+        ("can u check if the martian is avaliable", "The Martian"),
+        ("if i came in now could i leave with the martian or would i need to wait", "The Martian"),
         ("can i get the hobit today or when is it back", "The Hobbit"),
         ("Is Nineteen Eighty-Four in?", "1984"),
         ("is prisoner of azkaban available", "Harry Potter and the Prisoner of Azkaban"),
@@ -57,6 +59,7 @@ fn a_book_that_we_lack_never_passes_for_one_that_we_hold() {
         "Do you have Beloved and Damned?",
         "When can I borrow Holes 2? Today, ideally.",
         "When can I get the martian collection?",
+        "is still holes in, or when is it back",
         "is book of holes in, or when is it back",
     ] {
         let answer = town.json(&format!("ask `{question}`"));
