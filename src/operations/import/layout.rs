@@ -264,9 +264,8 @@ fn kind_of(headings: &[String], body: &[Row], request: &Import) -> Kind {
         |at: usize| body.iter().filter(|row| row.cells.get(at).is_some_and(|cell| !cell.trim().is_empty())).count();
     let borrower =
         column(Kind::Loans, Card).or(column(Kind::Loans, Name).filter(|_| has(Kind::Loans, &[Title, Barcode, Isbn])));
-    let has_borrowers =
-        mapped(Card) || borrower.is_some_and(|at| filled(at) == body.len() || !has(Kind::Titles, &[Author, Year]));
     let is_all_lent = borrower.is_some_and(|at| filled(at) == body.len());
+    let has_borrowers = mapped(Card) || is_all_lent || (borrower.is_some() && !has(Kind::Titles, &[Author, Year]));
     let describes_books =
         has(Kind::Titles, &[Copies, Year, Publisher, Shelf]) || (has(Kind::Titles, &[OnLoan]) && !is_all_lent);
     let names_books =

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::cells::{self, Cells};
-use super::{Field, Loader, Run, load_titles::update, reading::Raw};
+use super::{Field, Loader, Run, merging::update, reading::Raw};
 use crate::catalogue::copies;
 use crate::db::{self, Row};
 use crate::error::{Error, Result, refuse};

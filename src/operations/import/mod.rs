@@ -12,6 +12,7 @@ mod load_loans;
 mod load_members;
 mod load_titles;
 pub(super) mod marc_titles;
+mod merging;
 mod named;
 mod names;
 mod reading;
