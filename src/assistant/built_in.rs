@@ -56,13 +56,8 @@ pub async fn answer(
 /// The books of ours that a model's words name, with their facts, so that what it says of them can be checked too.
 pub async fn books_named_in(library: &Library, tools: &Registry<Fact>, words: &str) -> Result<Vec<Holding>> {
     let (text, mut books) = (Question::read(&text::excerpt(words, super::MAX_QUESTION_CHARS)), Vec::new());
-    let mentions = mention::find(library, &text).await?;
-    for mention in mentions
-        .iter()
-        .filter(|mention| mention.held && text.words[mention.words.clone()].iter().any(|word| word.content))
-        .take(MAX_BOOKS)
-    {
-        let arguments = Ok(json!({"query": text.typed(mention.words.clone())}));
+    for title in mention::capitalised_titles(library, &text).await?.into_iter().take(MAX_BOOKS) {
+        let arguments = Ok(json!({"query": text.typed(title)}));
         if let Ok(Fact::Search { found, .. }) =
             tools.look_up(Call { name: "find_book".to_owned(), arguments }).await.result
         {
@@ -112,6 +107,11 @@ impl Answerer<'_, '_> {
                     self.say(wording::rules(&information));
                 }
                 self.draft.wants_change = self.draft.aspects.wants_change;
+            }
+                        Intent::Perhaps(words) => {
+                let found = self.find(json!({"query": self.question.typed(words)})).await?;
+                self.say(wording::perhaps(&found));
+                self.draft.suggestions.extend_from_slice(wording::offered(&found));
             }
             Intent::SameBooks if medium.is_some() => {
                 for work in &context.books {
@@ -190,26 +190,20 @@ impl Answerer<'_, '_> {
         let typed = self.question.typed(words.clone());
         let found = self.find(json!({"query": typed})).await?;
         if found.matched == Matched::None {
-            for other in
-                found.results.first().map(|near| mention::recut(self.question, words.clone(), near)).unwrap_or_default()
-            {
-                let found = self.find(json!({"query": self.question.typed(other.clone())})).await?;
-                if matches!(found.matched, Matched::Exact | Matched::Corrected) {
-                    return self.report(self.question.typed(other), found).await;
-                }
-            }
             let (parts, held) = mention::parts(self.library, self.question, words.clone()).await?;
             // "Preacher, Volume 5" and "Pride and Prejudice" are one book each, whatever else we hold.
             let joins = |word: &str| self.question.words[words.clone()].iter().any(|typed| typed.folded == word);
-            let is_plural = self.question.masking(words.clone()).has("are|both|either|they|them|these|those");
-            let parts = if joins("and") || joins("or") || is_plural { parts } else { Vec::new() };
+            let rest = self.question.masking(words.clone());
+            let is_plural = rest.has("are|both|either|they|them|these|those");
+            let is_singular = typed.contains('&') || rest.has("it|its") || rest.phrase_at(0, "is").is_some();
+            let parts = if (joins("and") && !is_singular) || joins("or") || is_plural { parts } else { Vec::new() };
             // Within one title, "and the" has no capital.
             let begins_anew = |part: &Range<usize>| {
                 let first = &self.question.words[part.start];
                 first.capital && text::listed("the a an", &first.folded)
             };
             let several = is_plural
-                || joins("or")
+                || (joins("or") && !typed.contains(", or "))
                 || held > 1
                 || (!typed.contains(" And ") && parts.iter().skip(1).any(begins_anew));
             if parts.len() > 1 && (held == parts.len() || (held > 0 && several)) {
@@ -219,15 +213,20 @@ impl Answerer<'_, '_> {
                 return Ok(());
             }
             // "Any Agatha Christie?" names an author, and "any cookery books?" a subject.
-            let name = typed.trim_start_matches("any ").trim_end_matches(" books").trim_end_matches(" novels");
+            let name = typed
+                .trim_start_matches("any ")
+                .trim_start_matches("Any ")
+                .trim_end_matches(" books")
+                .trim_end_matches(" novels");
             let by_them = |work: &Holding| {
                 work.authors.iter().any(|author| {
                     text::fold(author).split(' ').count() > 1 && has_words(author, name) && has_words(name, author)
                 })
             };
-            if found.results.iter().any(by_them) {
+            let asks_for_one = self.draft.aspects.asks_when && sure;
+            if found.results.iter().any(by_them) && !asks_for_one {
                 return self.listing("author", name, &format!("by {name}")).await;
-            } else if name != typed {
+            } else if name != typed && !asks_for_one {
                 return self.listing("query", name, &format!("for \"{name}\"")).await;
             } else if !sure {
                 self.not_understood();

@@ -16,6 +16,8 @@ pub enum Intent {
         titles: Vec<Range<usize>>,
         sure: bool,
     },
+    /// These words are a title of ours, but may be only part of the one that is meant.
+    Perhaps(Range<usize>),
     /// The book or books that were last spoken of.
     SameBooks,
     /// One of those that were last offered, from 0.
@@ -47,6 +49,7 @@ pub enum Intent {
 pub struct Aspects {
     pub how_many: bool,
     pub shelf: bool,
+    pub asks_when: bool,
     pub medium: Option<Medium>,
     pub wants_change: bool,
     pub yes_means: YesMeans,
@@ -79,7 +82,7 @@ pub struct Background {
 
 const HOURS: &str = "opening hours|opening times|your hours|the hours on|library hours|what hours|hours today|are you open|you open|u open|\
     you close|you closed|you shut|library open|library close|library closed|library shut|it open|open today|open tomorrow|open on|\
-    open until|open till|open late|closing time|opening time|closed on|closed today|what are the hours|we open|we close|hours on|still open|hours|youre open|you opening";
+    open until|open till|open late|closing time|opening time|closed on|closed today|what are the hours|we open|we close|hours on|still open|hours|youre open|you opening|reopen|day are you open|late night";
 const RULES: &str = "how long can i|how long are loans|how long is a loan|how long do i get|loan period|how many books can|how many items can|\
     how many times can|how many holds can|late fee|late fees|are there fines|you charge|the fines|the fine for|lending rules|\
     borrowing limit|how many renewals|have fines|return a book late|how long are holds|how long do you keep|overdue fine|overdue fines";
@@ -135,6 +138,7 @@ pub fn read(question: &Question, mentions: &[Mention], background: Background) -
     let aspects = Aspects {
         how_many: rest.has("how many") && !rest.has("how many days|how many weeks|how many people"),
         shelf: rest.has("where|wheres|which shelf|what shelf|which section|what section|call number|shelf mark"),
+                asks_when: rest.has("when|whens|wen|if not|otherwise|else|how long|how soon|date|day|due|back|wait|eta|until|till|soonest|earliest"),
         medium: None,
         wants_change: rest.has(CHANGE),
         yes_means: yes_means(rest.clone()),
@@ -157,8 +161,10 @@ fn yes_means(mut question: Question) -> YesMeans {
         .position(|word| word.after == Pause::Stop && question.text[word.bytes.end..].starts_with(['?', '"', '”']));
     question.words.truncate(first.map_or(usize::MAX, |last| last + 1));
     match () {
-        () if question.has("borrow|available|shelf|take|get|in stock|if not|check out|or") => YesMeans::Available,
-        () if question.has("waiting|queue|holds|waitlist") => YesMeans::Waiting,
+        () if question.has("borrow|available|shelf|take|get|in stock|if not|check out|check it out|or") => {
+            YesMeans::Available
+        }
+        () if question.has("waiting|queue|holds|waitlist|a line") => YesMeans::Waiting,
         () if question.has("overdue|late") => YesMeans::Overdue,
         () if question.has("out|on loan|borrowed|taken") => YesMeans::Out,
         () if question.has("have|own|stock|got|carry|hold") && !question.has("in|now") => YesMeans::Held,
@@ -184,7 +190,7 @@ fn about_the_library(
     background: Background,
 ) -> Option<Intent> {
     let about_a_book = best.is_some_and(|mention| {
-        let is_long_title = mention.held && mention.words.len() >= 3;
+        let is_long_title = mention.held && (mention.words.len() >= 3 || mention.score > 12.0);
         is_long_title
             || (mention.framed && !mention.is_stand_in && (mention.marked || mention.held || rest.has(BORROWING)))
     });
@@ -276,7 +282,10 @@ fn about_the_catalogue(question: &Question, rest: &Question, best: Option<&Menti
     // The phrase may be part of a title that we hold, or be followed by a name that was taken for one.
     let within_title = |found: &Range<usize>| {
         best.is_some_and(|m| {
-            m.words.start <= found.start && found.end < m.words.end && (m.held || question.words[found.start].capital)
+            m.words.start < found.end
+                && found.end < m.words.end
+                && (m.words.start <= found.start || m.words.len() > 2 || rest.has(BORROWING))
+                && (m.held || question.words[found.start].capital)
         })
     };
     let lead = |phrases: &str| {
@@ -289,8 +298,8 @@ fn about_the_catalogue(question: &Question, rest: &Question, best: Option<&Menti
     let names_a_title_first =
         |phrases| best.zip(lead(phrases)).is_some_and(|(m, found)| m.words.start < found.start && (m.held || m.marked));
     let without_series = |name: String| name.trim_start_matches("the ").trim_end_matches(" series").to_owned();
-    if let Some(found) =
-        lead(NEXT).filter(|_| !rest.has("next book due|next one due|next copy|next in the queue|next in line"))
+    if let Some(found) = lead(NEXT)
+        .filter(|_| !rest.has("next book due|next one due|next copy|next in the queue|next in line|it next in"))
     {
         let named = after("after|sequel to|sequel of|follows")
             .or(best.filter(|m| m.held && !m.is_stand_in).map(|m| question.typed(m.words.clone()).to_owned()));
@@ -309,7 +318,9 @@ fn about_the_catalogue(question: &Question, rest: &Question, best: Option<&Menti
         return Some(Intent::ByAuthor(author));
     }
     if let Some(subject) = after(ON_SUBJECT).filter(|subject| {
-        !names_a_title_first(ON_SUBJECT) && !text::listed("loan hold audio dvd cd shelf", &text::fold(subject))
+        !names_a_title_first(ON_SUBJECT)
+            && !rest.has("if not|otherwise when")
+            && !text::listed("loan hold audio dvd cd shelf", &text::fold(subject))
     }) {
         return Some(Intent::OnSubject(subject));
     }
@@ -334,8 +345,8 @@ fn about_books(
     let is_idle = question.words[best.words.clone()]
         .iter()
         .all(|word| text::listed("it in if not when is or out back", &word.folded));
-    let is_named =
-        !best.is_stand_in && (has_content || best.held || best.marked || (best.framed && best.score >= 8 && !is_idle));
+    let is_named = !best.is_stand_in
+        && (has_content || best.held || best.marked || (best.framed && best.score > -2.0 && !is_idle));
     let commands = rest.phrase_at(usize::from(rest.phrase_at(0, "please").is_some()), STAFF_CHANGE).is_some()
         && !question.text.ends_with('?');
     let asks_too = rest.has("if not|otherwise|available|is it in|when|borrow|on the shelf|if its out|in stock");
@@ -352,21 +363,28 @@ fn about_books(
         };
     }
     let follows_up = background.has_books && question.phrase_at(0, "and|what about|how about|or").is_some();
-    let start = best.words.start;
-    let is_loose = (start.saturating_sub(2)..start).any(|at| question.phrase_at(at, LOOSE_LEADS) == Some(start - at));
+    let is_loose = question.phrase_before(best.words.start, LOOSE_LEADS).is_some();
     let sure = (best.framed && (best.marked || !is_loose))
         || borrowing
+        || (best.score > 12.0 && (best.marked || aspects.asks_when))
         || follows_up
         || (best.marked && aspects.shelf)
         || question.words[best.words.start].opens_quote;
+    if let Some(words) = best.perhaps.clone().filter(|_| sure) {
+        return Intent::Perhaps(words);
+    }
+    let is_added = |start| question.phrase_before(start, "and|or|what about|how about|also").is_some();
     let asked_too = |mention: &&Mention| {
         let words = &question.words[mention.words.clone()];
-        let is_added = (mention.words.start.saturating_sub(2)..mention.words.start)
-            .any(|at| question.phrase_at(at, "and|or|what about|how about|also") == Some(mention.words.start - at));
         let stands_out = words[0].opens_quote || (mention.held && words.iter().any(|word| word.content));
+        let is_listed = mentions.iter().any(|next| {
+            let gap = next.words.start.wrapping_sub(mention.words.end);
+            next.held && (gap == 1 && is_added(next.words.start) || gap == 0 && mention.framed)
+        });
         stands_out
-            && (is_added
-                || (mention.framed && mention.score >= best.score - 6)
+            && (is_listed
+                || (is_added(mention.words.start) && (mention.marked || !best.marked))
+                || (mention.framed && mention.score >= best.score - 4.0)
                 || (words[0].opens_quote && question.words[best.words.start].opens_quote))
     };
     let mut titles: Vec<Range<usize>> =

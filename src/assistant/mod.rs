@@ -8,6 +8,7 @@ mod check;
 mod draft;
 mod intent;
 mod mention;
+mod phrasing;
 mod question;
 mod vocabulary;
 pub mod wording;

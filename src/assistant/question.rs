@@ -112,6 +112,11 @@ impl Question {
         phrases.split('|').filter_map(length).max()
     }
 
+    /// Where one of the phrases begins that ends just before `end`.
+    pub fn phrase_before(&self, end: usize, phrases: &str) -> Option<usize> {
+        (end.saturating_sub(3)..end).find(|&at| self.phrase_at(at, phrases) == Some(end - at))
+    }
+
     /// Where the first of the phrases stands.
     pub fn find(&self, phrases: &str) -> Option<Range<usize>> {
         (0..self.words.len()).find_map(|at| Some(at..at + self.phrase_at(at, phrases)?))

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::values::text;
 
@@ -31,18 +31,49 @@ const COMMON: &str = "umm ummm uh erm er hmm nah ideally oi dude mate a about to
 
 const ALWAYS_CAPITAL: &str = "monday tuesday wednesday thursday friday saturday sunday eta asap dvd cd isbn ok omg";
 
-/// Everyday nouns. One that directly follows a name is part of it: "vampire academy collection".
-pub const NOUNS: &str = "collection club class project school daughter son wife husband friend kid kids teacher day days \
-    home love question return trouble library librarian assignment exam group hand hands mom mum dad chance luck";
-
-/// Everyday words that belong to the name after them: "still life".
-pub const MODIFIERS: &str = "still last first next good great long only other happy gone";
+/// The natural log of how often titles have each of the words that questions are made of, roughly, as counted in
+/// goodbooks-10k and Project Gutenberg's catalogue. Titles hardly ever have the others.
+pub const IN_TITLES: [(f32, &str); 5] = [
+    (-1.0, "of the"),
+    (-3.0, "a and in to"),
+    (
+        -5.0,
+        "2 4 after all an are at be book by club daughter day end first for from go good his home house how i is it \
+        last love me my never new night no not on one or other out school story that things this three time two up \
+        volume way we what when who with you your",
+    ),
+    (
+        -6.7,
+        "about again against am as away b back before being better between books box but call called came can chance \
+        collection come comes days do dog dont door down edition english ever everything find five four free friend \
+        get give going gone guide half hand happy have her here hope hour if im inside into its just keep know left \
+        let letter library like list long look luck may mind mine more mother name next now number once only open \
+        our over own past people place play point real return right room round run say search second see series set \
+        seven she short sir sister six so some something son stars still study take tell ten than their then there \
+        they thing think through too town train trouble under until us very walk was were where wife will without \
+        work years",
+    ),
+    (
+        -8.0,
+        "account across along another any anyone anything around ask aunt bag because been break bring brother \
+        building bus cannot cant carry catalogue chasing class close coming concerning could cover crossed dad date \
+        deadline dear did does drive drop during dying early ends essay even evening everyone expect fine friday \
+        getting got grand guys had hands happen happens has he heard hello help hold holiday hospital hours husband \
+        id idea ill itself ive joy kept kid late leave line looking lunch lying make many mark maybe mean meaning \
+        missing monday morning much must n need needs nobody noon notice novel off ok person plan please pop pray \
+        present professor promised question quiet rain reach read reader reading ready really remains research rest \
+        ride said saturday save saw searching seeing shall shift should shut sign sleep sleeps someone soon spot \
+        stand start stop straight suit sunday sure taken taking teacher thanks them theres these thinking thought \
+        thursday till told tomorrow tonight total turn twice u use version wait waiting want wanted wants weather \
+        week weeks well whats which while whole window wish within wonder wont wood worth writing yes youve",
+    ),
+];
 
 /// Words that titles have in lower case.
 pub const SMALL: &str = "a an the of and or in on at to for from with by is as into de la le du von van";
 
 /// After these comes a book.
-pub const STRONG_LEADS: &str = "borrow|borrowing|borow|borrw|borro|boroow|brrow|track down|you had|u had|luck with|you have|u have|ya have|guys have|library have|library has|library got|we have|\
+pub const LEADS: &str = "borrow|borrowing|borow|borrw|borro|boroow|brrow|track down|you had|u had|luck with|you have|u have|ya have|guys have|library have|library has|library got|we have|\
     you got|u got|ya got|guys got|youve got|got any|take out|taking out|check out|checkout|get out|copy of|copies of|\
     availability of|availability for|availability on|status of|status on|status for|due date for|due date on|due date of|\
     return date for|i get|to get|we get|i have|get hold of|get ahold of|hands on|looking for|look for|search for|searching for|\
@@ -54,17 +85,16 @@ pub const STRONG_LEADS: &str = "borrow|borrowing|borow|borrw|borro|boroow|brrow|
 /// Leads that also begin titles.
 pub const TITLE_LIKE_LEADS: &str = "looking for|searching for|waiting for|wait for|i want|i need|take home|lend me";
 
+/// Everyday nouns. One that directly follows a name is part of it: "vampire academy collection".
+pub const NOUNS: &str = "collection club class project school daughter son wife husband friend kid kids teacher day days \
+    love trouble librarian exam group hand hands mom mum dad chance luck trilogy returns";
+
 /// Leads that anything may follow, if nothing else speaks of books: "Will I need an umbrella?"
 pub const LOOSE_LEADS: &str =
     "i want|i need|id like|would like|id love|needs|wants|i find|to find|i get|to get|we get|i have|i take|to take";
 
-/// After these comes a book, or anything else.
-pub const WEAK_LEADS: &str = "is|are|was|has|have|got|will|does|did|would|whens|wheres|about|if|whether|and|also|or|need|want|\
-    get|getting|read|reading|for|of|on|check|find|expect|any|when|book|title|re|like|recommended|after|until|till|before|fancy|\
-    that|thing|question|availability|request|cancel|return|to|assigned|doing|picked|chose|chosen|with|either|both|take|having|requested|see";
-
 /// These follow a book that someone wants to borrow.
-pub const STRONG_TAILS: &str = "will be|would be|might be|is it|is that|is there a copy|is gonna be|is going to be|going to be|gonna be|available|availble|avaliable|avail|availability|in stock|on the shelf|on the shelves|on shelf|\
+pub const TAILS: &str = "will be|would be|might be|is it|is that|is there a copy|is gonna be|is going to be|going to be|gonna be|available|availble|avaliable|avail|availability|in stock|on the shelf|on the shelves|on shelf|\
     on your shelf|on your shelves|on loan|checked out|due|be back|be available|be in|be free|be returned|be borrowed|come back|\
     coming back|comes back|is in|is available|is availble|is avaliable|is on the shelf|is free|is back|is due|is out|is checked out|is currently|\
     been returned|to borrow|free to borrow|still out|still on loan|in today|in right now|in at the moment|in yet|in rn|\
@@ -74,11 +104,6 @@ pub const STRONG_TAILS: &str = "will be|would be|might be|is it|is that|is there
 
 /// These follow a book only at the end of a clause.
 pub const FINAL_TAILS: &str = "in|out|back|free|there|here|kept|located|left|gone|around|about|anywhere|yet|going";
-
-/// After these, anything may follow without being part of the title.
-pub const ASIDES: &str = "for my|for our|for school|for class|for book|for a|for the weekend|for an|because|since|so i|so that|\
-    as i|as my|if not|if its|if it|or is|or when|or has|or do|or will|and if|and when|but i|when i|to read|this|today|please|\
-    pls|plz|right now|at the moment|before my|before i|on my|while i|from you|from the library|but";
 
 pub const IDLE_ENDINGS: &str = "please|pls|plz|today|now|right now|at the moment|available|in stock|in|do you have|have you got|\
     you have|are there|is there|thanks|at all|here|in the library|books|book|novels|on the shelf|that i can borrow|to borrow|\
@@ -93,6 +118,13 @@ pub fn is_common(word: &str) -> bool {
     static WORDS: LazyLock<HashSet<&str>> =
         LazyLock::new(|| text::words(COMMON).chain(text::words(ALWAYS_CAPITAL)).collect());
     WORDS.contains(word)
+}
+
+pub fn share_of_titles(word: &str) -> f32 {
+    static SHARES: LazyLock<HashMap<&str, f32>> = LazyLock::new(|| {
+        IN_TITLES.iter().flat_map(|&(share, words)| text::words(words).map(move |word| (word, share))).collect()
+    });
+    SHARES.get(word).copied().unwrap_or(-10.0)
 }
 
 pub fn is_always_capital(word: &str) -> bool {

@@ -186,6 +186,15 @@ pub fn search(query: &str, found: &Found) -> String {
     }
 }
 
+/// For a question in which it is unclear where the title ends.
+pub fn perhaps(found: &Found) -> String {
+    let offer = match offered(found) {
+        [work] => format!("Do you mean {}? That is {}.", work.label, state(work)),
+        works => format!("Do you mean one of these?{}", numbered(works)),
+    };
+    format!("{offer}\nIf you mean another book, put its title in quotation marks.")
+}
+
 pub fn list(heading: &str, if_empty: &str, found: &Found) -> String {
     let more = if found.more { "\nThere are more in the catalogue." } else { "" };
     if found.results.is_empty() { if_empty.to_owned() } else { format!("{heading}:{}{more}", numbered(&found.results)) }

@@ -27,6 +27,11 @@ fn a_book_is_heard_however_the_question_is_put() {
         ("is prisoner of azkaban available", "Harry Potter and the Prisoner of Azkaban"),
         ("Is 978-0007119318 on the shelf?", "The Hobbit"),
         ("Do you have Emma, Pride and Prejudice and Holes?", "Emma|Pride and Prejudice|Holes"),
+        ("the martain can i borow it or wen", "The Martian"),
+        ("My book group is doing The Martian next. Could I get a copy now?", "The Martian"),
+        ("cn i borrow the martian 2day, if not wen", "The Martian"),
+        ("Are Dune Messiah and The Hobbit both there?", "Dune Messiah|The Hobbit"),
+        ("Hiya, can you help me?", ""),
         ("What comes after The Two Towers?", "The Return of the King"),
     ] {
         assert_eq!(each(&town.json(&format!("ask `{question}`"))["about"], "title").join("|"), titles, "{question}");
@@ -64,9 +69,18 @@ fn a_book_that_we_lack_never_passes_for_one_that_we_hold() {
     ] {
         let answer = town.json(&format!("ask `{question}`"));
         assert_eq!(answer["about"], json!([]), "{question}");
-        assert_has(&answer["answer"], "We don't have");
+        let text = answer["answer"].to_string();
+        assert!(text.contains("We don't have") || text.contains("If you mean another book"), "{question}: {text}");
     }
     assert_eq!(each(&town.json("ask `Do you have Dune?`")["suggestions"], "title"), ["Dune Messiah"]);
+}
+
+#[test]
+fn a_title_with_a_dash_and_a_colon_is_named_by_its_words_up_to_the_colon() {
+    let town = Town::with_titles("title\nStar Wars - Episode I: The Phantom Menace\nSapiens - A Brief History\n");
+    let matches = ["star wars episode i", "star wars", "sapiens"]
+        .map(|words| town.json(&format!("search {words}"))["match"].take());
+    assert_eq!(matches, ["exact", "several", "exact"]);
 }
 
 #[test]

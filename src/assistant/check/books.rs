@@ -17,6 +17,8 @@ pub struct Subject<'a> {
     work: Option<&'a Holding>,
     title: &'a str,
     was_asked: bool,
+    /// When a hold placed today would probably be ready.
+    forecast: Option<Day>,
     told: Told,
 }
 
@@ -27,11 +29,15 @@ struct Told {
     when: bool,
     how_many: bool,
     shelf: bool,
+    queue: bool,
 }
 
 pub fn subjects(draft: &Draft) -> Vec<Subject<'_>> {
-    let subject = |work, title, was_asked| Subject { work, title, was_asked, told: Told::default() };
-    let about = draft.about.iter().map(|book| subject(Some(&book.holding), book.holding.title.as_str(), true));
+    let subject = |work, title, was_asked| Subject { work, title, was_asked, forecast: None, told: Told::default() };
+    let about = draft.about.iter().map(|book| Subject {
+        forecast: book.expected.map(|expected| expected.likely),
+        ..subject(Some(&book.holding), book.holding.title.as_str(), true)
+    });
     let lacking = draft.lacking.iter().map(|title| subject(None, title, true));
     about
         .chain(lacking)
@@ -59,6 +65,7 @@ pub fn names(subjects: &[Subject]) -> Vec<Name> {
                 .unwrap_or((author, ""));
             [author, family, &format!("{given} {family}")].into_iter().for_each(|name| add(NameKind::Author, name));
         }
+        subject.work.and_then(|work| work.medium.mark()).into_iter().for_each(|mark| add(NameKind::Author, mark));
         subject
             .work
             .iter()
@@ -110,7 +117,7 @@ pub fn check(
         yes_means,
         today,
     };
-    let mut hours = Hours::new(information, None);
+    let mut hours = Hours::new(information, draft.aspects.other_day);
     for sentence in sentences {
         let (of_hours, others): (Vec<_>, Vec<_>) =
             clauses(sentence).into_iter().partition(|tokens| is_about_hours(Clause(tokens)));
@@ -201,6 +208,10 @@ impl Reader<'_> {
             let mut names = [NameKind::Author, NameKind::Shelf].into_iter().flat_map(|kind| clause.names(kind));
             let verdict = match subject.work {
                 _ if names.any(|books| !books.contains(&book)) => Err("the author or the shelf"),
+                Some(_) if is_forecast(clause, subject.forecast, self.today) => {
+                    (subject.told.when, subject.told.whether) = (true, true);
+                    Ok(())
+                }
                 Some(work) => about_held(clause, work, self.current.len() > 1, &mut subject.told, self.today),
                 None => about_lacking(clause, &mut subject.told, self.today),
             };
@@ -241,11 +252,14 @@ impl Reader<'_> {
 
 fn states_anything(clause: Clause) -> bool {
     let is_particular = |token: &Token| {
-        matches!(token, Token::Date(_) | Token::Span(_) | Token::Weekday(_) | Token::Name(NameKind::Shelf, _))
+        matches!(
+            token,
+            Token::Date(_) | Token::Period(..) | Token::Span(_) | Token::Weekday(_) | Token::Name(NameKind::Shelf, _)
+        )
     };
     let counts_copies = clause.says_any(&[Copy, Copies]) && !clause.says(Verb);
     counts_copies
-        || clause.says_any(&[Held, In, Out, Due, Overdue, Waiting, Reference, Tomorrow])
+        || clause.says_any(&[Held, In, Out, Due, Overdue, Waiting, Reserved, SetAside, Reference, Tomorrow])
         || clause.0.iter().any(is_particular)
 }
 
@@ -263,16 +277,30 @@ fn yes_holds(asked: &[usize], subjects: &[Subject], means: YesMeans) -> (bool, b
     (each().all(|(yes, _)| yes), each().any(|(_, no)| no))
 }
 
+/// Whether a clause gives the forecast, as a guess, and says nothing else.
+fn is_forecast(clause: Clause, forecast: Option<Day>, today: Day) -> bool {
+    let spans = clause.periods().chain(clause.dates(today).into_iter().map(|day| (day, day))).collect::<Vec<_>>();
+    let says_more = clause.says_any(&[Not, Zero, Out, Overdue, Waiting, Reserved, SetAside, Reference, All, Both, Now])
+        || !clause.weekdays().is_empty()
+        || !clause.numbers().is_empty();
+    let fits = |day: Day| !spans.is_empty() && spans.iter().all(|(first, last)| (*first..=*last).contains(&day));
+    let is_guess = clause.says(Roughly) || (clause.says(Hedge) && !clause.says(Due));
+    is_guess && !says_more && forecast.is_some_and(fits)
+}
+
 fn about_lacking(clause: Clause, told: &mut Told, today: Day) -> Result<(), &'static str> {
-    let denies = clause.count(&[Not, Zero]) == 1;
-    let has_detail = !clause.numbers().is_empty() || !clause.dates(today).is_empty() || !clause.weekdays().is_empty();
+    let denies = clause.count(&[Not, Zero]) + usize::from(clause.numbers() == [0]) == 1;
+    let has_detail = clause.numbers().iter().any(|&count| count > usize::from(denies))
+        || !clause.dates(today).is_empty()
+        || !clause.weekdays().is_empty()
+        || clause.periods().next().is_some();
     if has_detail
-        || clause.says_any(&[Out, Overdue, Waiting, Reference, Will, Until])
+        || clause.says_any(&[Out, Overdue, Waiting, Reserved, SetAside, Reference, Will, Until])
         || (clause.says_any(&[Held, In, Due, Copy, Copies]) && !denies)
     {
         return Err("whether we hold it");
     }
-    told.whether |= denies && clause.says(Held);
+    told.whether |= denies && clause.says_any(&[Held, In, Copy, Copies]);
     Ok(())
 }
 
@@ -286,17 +314,26 @@ fn about_held(
     let require = |holds: bool, what| if holds { Ok(()) } else { Err(what) };
     require(clause.count(&[Not, Zero]) <= 1, "a double negative")?;
     let denied = clause.says_any(&[Not, Zero]);
-    if clause.says(People) && clause.says(Zero) && clause.says(Out) && !clause.says(Waiting) {
+    let at = |meaning| clause.0.iter().position(|token| *token == Token::Says(meaning));
+    require(clause.periods().next().is_none(), "the date")?;
+    require(at(Reserved).is_none_or(|verb| at(People).is_some_and(|people| people < verb)), "who reserved it")?;
+    if clause.says(SetAside) {
+        let is_plain = !denied && !clause.says_any(&[In, Out, Due]) && clause.dates(today).is_empty();
+        let count = copies_meant(clause, work, of_several, told)?;
+        let meant = if let Count::Exactly(count) = count { count } else { work.copies };
+        told.whether |= work.available == 0;
+        return require(is_plain && clause.says(ForOthers) && work.set_aside == meant, "what is set aside");
+    } else if clause.says(People) && clause.says(Zero) && clause.says(Out) && !clause.says(Waiting) {
+        told.whether |= work.available > 0;
         return require(work.on_loan == 0, "what is out");
-    } else if clause.says_any(&[Waiting, People]) {
+    } else if clause.says_any(&[Waiting, People, Reserved]) {
         let count = clause.numbers().first().copied().or(denied.then_some(0));
         let alone = clause.numbers().len() <= 1
             && !clause.says_any(&[In, Out, Due, Copy, Copies])
             && clause.dates(today).is_empty();
-        return require(
-            alone && clause.says(Waiting) && count.map_or(work.holds_waiting > 0, |count| count == work.holds_waiting),
-            "the queue",
-        );
+        let is_right = count.map_or(work.holds_waiting > 0, |count| count == work.holds_waiting);
+        told.queue = true;
+        return require(alone && clause.says_any(&[Waiting, Reserved]) && is_right, "the queue");
     }
     let has_shelf = clause.names(NameKind::Shelf).next().is_some();
     let count = copies_meant(clause, work, of_several, told)?;
@@ -322,7 +359,10 @@ fn about_held(
             if of_the_work { (work.available == 0 && work.on_loan > 0) != denied } else { whole(work.on_loan) },
             "what is out",
         )?;
-        told.whether |= !denied && work.available == 0 && (of_the_work || count == Count::Exactly(work.on_loan));
+        told.whether |= match denied {
+            true => work.available > 0,
+            false => work.available == 0 && (of_the_work || count == Count::Exactly(work.on_loan)),
+        };
     } else if !clause.says_any(&[Due, Overdue, Reference]) && !dated {
         let of_today = clause.says_any(&[Now, Today]) && !matches!(count, Count::Exactly(_));
         match (clause.says_any(&[Held, Copy, Copies]) || count != Count::Unsaid, denied) {
@@ -416,15 +456,15 @@ fn about_dates(
     // Only the first due date is known, and being due is not being available if others are waiting.
     let of_one = matches!(count, Count::Exactly(1) | Count::AtLeast(1) | Count::Unsaid)
         || (clause.says(Until) && !clause.says(Due));
-    let promises = clause.says(In) && !denied && !(clause.says_any(&[Hedge, Due]) && work.holds_waiting == 0);
+    let promises = (clause.says(In) && !denied && !(clause.says_any(&[Hedge, Due]) && work.holds_waiting == 0))
+        || (work.holds_waiting > 0 && clause.says_any(&[Verb, Will, Hedge]) && !clause.says_any(&[Due, Until, Out]));
     if !(dates.iter().all(|&day| day == due) && weekdays.iter().all(is_this_week) && of_one)
         || promises
         || (denied && !clause.says(Until))
     {
         return Err("the date");
     }
-    told.when |= !dates.is_empty();
-    told.whether |= !dates.is_empty();
+    (told.when, told.whether) = (true, true);
     Ok(true)
 }
 
@@ -434,8 +474,9 @@ fn says_enough(subject: &Subject, draft: &Draft) -> Result<(), String> {
         Some(_) if aspects.how_many && aspects.yes_means != YesMeans::Waiting => {
             (!told.how_many).then_some("how many copies there are")
         }
+        Some(_) if aspects.yes_means == YesMeans::Waiting => (!told.queue).then_some("who is waiting"),
         _ if !told.whether => Some("whether it can be borrowed"),
-        Some(work) if work.next_due_back.is_some() && !told.when => Some("when it is due back"),
+        Some(work) if aspects.asks_when && work.next_due_back.is_some() && !told.when => Some("when it is due back"),
         Some(work) if aspects.shelf && !work.shelves.is_empty() && !told.shelf => Some("where it is shelved"),
         _ => None,
     };

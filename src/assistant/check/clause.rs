@@ -65,6 +65,12 @@ impl<'a> Clause<'a> {
         self.0.iter().filter_map(date).collect()
     }
 
+    pub fn periods(self) -> impl Iterator<Item = (Day, Day)> {
+        self.0
+            .iter()
+            .filter_map(|token| if let Token::Period(first, last) = token { Some((*first, *last)) } else { None })
+    }
+
     pub fn weekdays(self) -> Vec<u8> {
         self.0
             .iter()

@@ -61,10 +61,12 @@ impl<'a> Hours<'a> {
         let (mut listed, mut last) = (Vec::new(), None);
         for tokens in clauses {
             let clause = Clause(tokens);
-            let says_more = clause.says_any(&[Out, Due, Overdue, Waiting, Copy, Copies, Zero, Loan, Renew, Fine, Only]);
+            let says_more = clause.says_any(&[
+                Out, Due, Overdue, Waiting, Copy, Copies, Zero, Loan, Renew, Fine, Only, Reserved, SetAside,
+            ]);
             if says_more
                 || clause.count(&[Not]) > 1
-                || tokens.iter().any(|token| matches!(token, Token::Span(_) | Token::Name(..)))
+                || tokens.iter().any(|token| matches!(token, Token::Span(_) | Token::Period(..) | Token::Name(..)))
             {
                 return Err("it speaks of more than the hours".to_owned());
             }
@@ -72,7 +74,16 @@ impl<'a> Hours<'a> {
                 days_in(tokens, today).into_iter().filter(|day| clause.says(Except) || !excepted.contains(day)),
             );
             if !clause.says_any(&[Open, Close, Closed]) && times_in(clause).is_empty() {
+                // After "9 to 5 on Monday", more days share those hours.
+                if let Some(timed) = last.filter(|&timed| gives_hours_first(timed, today)) {
+                    listed.drain(..).try_for_each(|day| holds_on(timed, information, day))?;
+                }
                 continue;
+            }
+            let next_open = information.calendar.open_from(self.days[0] + 1);
+            if clause.says(First) && clause.says(Open) && listed.iter().any(|&day| day.weekday() != next_open.weekday())
+            {
+                return Err("it is wrong about when the library next opens".to_owned());
             }
             if !listed.is_empty() {
                 self.days = std::mem::take(&mut listed);
@@ -91,6 +102,12 @@ impl<'a> Hours<'a> {
     }
 }
 
+fn gives_hours_first(clause: Clause, today: Day) -> bool {
+    let time = clause.0.iter().position(|token| matches!(token, Token::Time(..) | Token::Number(_)));
+    time.is_some_and(|at| days_in(&clause.0[..at], today).is_empty() && !days_in(&clause.0[at..], today).is_empty())
+        && !clause.says(All)
+}
+
 fn holds_on(clause: Clause, information: &Information, day: Day) -> Result<(), String> {
     let hours = information.calendar.hours_on(day.weekday()).filter(|_| information.calendar.is_open(day));
     let minutes = |clock: &str| Some(clock[..2].parse::<u32>().ok()? * 60 + clock[3..].parse::<u32>().ok()?);
@@ -100,7 +117,7 @@ fn holds_on(clause: Clause, information: &Information, day: Day) -> Result<(), S
         |&(said, may_be_later): &(u32, bool), bound: &u32| said == *bound || (may_be_later && said + 720 == *bound);
     let times = times_in(clause);
     let true_of_day = match (&times[..], bounds.first().zip(bounds.last())) {
-        _ if clause.says(Now) => false,
+        _ if clause.says(Now) || (clause.says(By) && times.is_empty()) => false,
         ([], open) => (clause.says_any(&[Closed, Close]) == clause.says(Not)) == open.is_some(),
         (_, None) => false,
         // "We don't open until ten."

@@ -67,6 +67,7 @@ fn makes_no_claim(atoms: &[Atom], draft: &Draft, today: Day) -> Result<(), Strin
             .filter(|_| !draft.is_off_topic && starts_with(sentence, "no problem|no worries").is_none());
         let claim = first_of(if offers && !has_figure { phrases::DEEDS } else { phrases::CLAIMS })
             .or(money)
+            .or(tokens::first_appointment(sentence, today).filter(|_| !draft.is_off_topic))
             .or(verdict.map(|length| &sentence[..length]));
         if let Some(claim) = claim {
             let claim: Vec<&str> = claim.iter().map(|atom| atom.raw.as_str()).collect();

@@ -18,10 +18,12 @@ pub fn check(clause: Clause, information: &Information) -> Result<(), String> {
     let spans: Vec<i64> =
         clause.0.iter().filter_map(|token| if let Token::Span(days) = token { Some(*days) } else { None }).collect();
     let counts = clause.numbers();
-    let has_date =
-        clause.0.iter().any(|token| matches!(token, Token::Date(_) | Token::Weekday(_) | Token::Says(Tomorrow)));
+    let has_date = clause
+        .0
+        .iter()
+        .any(|token| matches!(token, Token::Date(_) | Token::Period(..) | Token::Weekday(_) | Token::Says(Tomorrow)));
     let says_more = has_date
-        || clause.says_any(&[Out, Waiting, Open, Close, Closed, All])
+        || clause.says_any(&[Out, Waiting, Reserved, SetAside, Open, Close, Closed, All])
         || (clause.says(Due) && !clause.says(Fine));
     let holds = match (clause.says(Fine), clause.says(Renew)) {
         _ if says_more || denied > 1 => false,

@@ -11,6 +11,8 @@ pub enum Token {
     /// A name, and the books that it is true of.
     Name(NameKind, Vec<usize>),
     Date(Day),
+    /// The first and last day of "late November" and the like.
+    Period(Day, Day),
     /// A weekday with no date beside it, from Monday as 1.
     Weekday(u8),
     /// Minutes after midnight, and whether it might be twelve hours later.
@@ -23,6 +25,7 @@ pub enum Token {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum NameKind {
     Title,
+    /// Or the medium, which is as much part of a book's label.
     Author,
     Shelf,
 }
@@ -96,7 +99,15 @@ pub fn sentences(atoms: &[Atom], names: &[Name], today: Day) -> Result<Vec<Vec<T
     let (mut sentences, mut at) = (vec![Vec::new()], 0);
     while at < atoms.len() {
         let rest = &atoms[at..];
-        let readings = [name(rest, names), date(rest, today)?, time(rest), span(rest), number(rest), phrase(rest)];
+        let readings = [
+            name(rest, names),
+            date(rest, today)?,
+            period(rest, today),
+            time(rest),
+            span(rest),
+            number(rest),
+            phrase(rest),
+        ];
         let (tokens, length) =
             match (readings.into_iter().flatten().rev().max_by_key(|(_, length)| *length), rest[0].raw.as_str()) {
                 (Some(reading), _) => reading,
@@ -117,6 +128,15 @@ pub fn sentences(atoms: &[Atom], names: &[Name], today: Day) -> Result<Vec<Vec<T
         at += length;
     }
     Ok(sentences)
+}
+
+/// The first time of day, or date other than today's.
+pub fn first_appointment(atoms: &[Atom], today: Day) -> Option<&[Atom]> {
+    (0..atoms.len()).find_map(|at| {
+        let other_day = bare_date(&atoms[at..], today).filter(|&(day, _)| day != today);
+        let length = other_day.map(|(_, length)| length).or(time(&atoms[at..]).map(|(_, length)| length))?;
+        Some(&atoms[at..at + length])
+    })
 }
 
 /// How many atoms the longest of the phrases takes at the start of `atoms`.
@@ -246,6 +266,22 @@ fn bare_date(atoms: &[Atom], today: Day) -> Option<(Day, usize)> {
     with_year.or_else(without_year).or_else(ordinal)
 }
 
+fn period(atoms: &[Atom], today: Day) -> Reading {
+    const PARTS: [(&str, i64, i64); 3] =
+        [("early|start of|beginning of", 0, 9), ("mid|middle of", 9, 19), ("late|end of", 19, 30)];
+    if let Some(length) = starts_with(atoms, "day after tomorrow") {
+        return Some((vec![Token::Date(today + 2)], length));
+    }
+    let (length, from, to) =
+        PARTS.iter().find_map(|&(words, from, to)| Some((starts_with(atoms, words)?, from, to)))?;
+    let length = length + usize::from(atoms.get(length)?.raw == "-");
+    let month =
+        &atoms.get(length).filter(|month| month.raw.len() >= 3 && month.raw.chars().all(char::is_alphabetic))?.raw;
+    let first_in = |year: i16| WrittenDate::read(&format!("1 {month} {year}"))?.in_order(None);
+    let first = (0..2).filter_map(|ahead| first_in(today.civil().year() + ahead)).find(|&first| first + to >= today)?;
+    Some((vec![Token::Period(first + from, first + to)], length + 1))
+}
+
 fn time(atoms: &[Atom]) -> Reading {
     if let Some(hour) = starts_with(atoms, "half past").and_then(|length| count_in(atoms.get(length)?)) {
         return Some((vec![Token::Time(hour.min(99) as u32 * 60 + 30, true)], 3));
@@ -271,8 +307,8 @@ fn time(atoms: &[Atom]) -> Reading {
 }
 
 fn span(atoms: &[Atom]) -> Reading {
-    if let Some(length) = starts_with(atoms, "a week today|a week|a fortnight") {
-        return Some((vec![Token::Span(if atoms[1].folded == "week" { 7 } else { 14 })], length));
+    if let Some(length) = starts_with(atoms, "a week today|a week|a weeks|a fortnight") {
+        return Some((vec![Token::Span(if atoms[1].folded == "fortnight" { 14 } else { 7 })], length));
     }
     let unit = 1 + usize::from(atoms.get(1)?.raw == "-");
     let days = match atoms.get(unit)?.folded.as_str() {

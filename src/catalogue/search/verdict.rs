@@ -9,7 +9,7 @@ use super::{
     spelling,
 };
 use crate::catalogue::naming::{is_article, without_article};
-use crate::catalogue::{Medium, Title, same_author};
+use crate::catalogue::{Medium, Title, main_title, same_author};
 use crate::values::{text, word_enum};
 
 word_enum! {
@@ -92,9 +92,25 @@ pub fn naming(query: &Query, title: &Title, document: &Document) -> Naming {
     let typed: Vec<&str> = text::words(&query.folded).collect();
     let full = format!("{} {}", document.main, document.subtitle);
     let others = document.other_names();
-    let main = (document.main.as_str(), if document.subtitle.is_empty() { Naming::Literal } else { Naming::Main });
+    let rest = &title.title[main_title(&title.title).len()..];
+    // "Star Wars - Episode I: The Phantom Menace" is less surely "Star Wars" than it is "Star Wars - Episode I".
+    let after_dash = rest.trim_start().strip_prefix(['-', '–', '—']);
+    let up_to_colon = after_dash
+        .and_then(|rest| rest.split_once(':'))
+        .map(|(part, _)| format!("{} {}", document.main, text::fold(part)));
+    let main = (
+        document.main.as_str(),
+        match after_dash {
+            Some(rest) if up_to_colon.is_some() || rest.split(' ').count() > 8 => Naming::Unsure,
+            _ if document.subtitle.is_empty() => Naming::Literal,
+            _ => Naming::Main,
+        },
+    );
     let full = (!document.subtitle.is_empty()).then_some((full.as_str(), Naming::Literal));
-    let names = [main].into_iter().chain(full).chain(others.iter().map(|name| (name.as_str(), Naming::Main)));
+    let names = [main]
+        .into_iter()
+        .chain(full)
+        .chain(others.iter().chain(&up_to_colon).map(|name| (name.as_str(), Naming::Main)));
     let readings = without_author(&typed, title, document);
     let mut best = Naming::No;
     for (name, at_best) in names {
