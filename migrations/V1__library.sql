@@ -110,6 +110,20 @@ CREATE INDEX former_numbers_by_key ON former_numbers (number_key);
 CREATE INDEX former_numbers_by_copy ON former_numbers (copy_id) WHERE copy_id IS NOT NULL;
 CREATE INDEX former_numbers_by_member ON former_numbers (member_id) WHERE member_id IS NOT NULL;
 
+-- Credentials. A password or PIN is kept as its Argon2 hash, and a token as its SHA-256.
+
+CREATE TABLE pins (id INTEGER PRIMARY KEY REFERENCES members ON DELETE CASCADE, hash TEXT NOT NULL) STRICT;
+
+CREATE TABLE credentials (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    name_key TEXT NOT NULL,
+    hash TEXT NOT NULL UNIQUE,
+    made_on TEXT NOT NULL,
+    UNIQUE (kind, name_key)
+) STRICT;
+
 -- Calendar
 
 CREATE TABLE opening_hours (
@@ -173,7 +187,7 @@ CREATE TABLE work_tallies (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX most_borrowed ON work_tallies (year, loans DESC);
 
-CREATE TABLE month_tallies (month TEXT PRIMARY KEY, loans INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+CREATE TABLE day_tallies (day TEXT PRIMARY KEY, loans INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 
 -- What one loan adds to the tallies. The triggers insert here, so that the rule stands once.
 CREATE VIEW tally (copy_id, lent_on, change) AS SELECT NULL, NULL, NULL;
@@ -184,7 +198,7 @@ CREATE TRIGGER tally INSTEAD OF INSERT ON tally BEGIN
         (SELECT 0 AS period UNION ALL SELECT CAST(substr(new.lent_on, 1, 4) AS INTEGER))
     WHERE copies.id = new.copy_id AND period IS NOT NULL
     ON CONFLICT DO UPDATE SET loans = loans + excluded.loans;
-    INSERT INTO month_tallies SELECT substr(new.lent_on, 1, 7), new.change WHERE new.lent_on IS NOT NULL
+    INSERT INTO day_tallies SELECT new.lent_on, new.change WHERE new.lent_on IS NOT NULL
     ON CONFLICT DO UPDATE SET loans = loans + excluded.loans;
 END;
 -- Ended loans come and go only with their title, and still count.

@@ -1,5 +1,6 @@
 //! The two ways in which an operation ends badly: a refusal or a failure.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -13,7 +14,7 @@ pub enum Error {
 }
 
 /// A refusal never names another member.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Refusal {
     pub code: &'static str,
     pub kind: Kind,
@@ -26,7 +27,7 @@ pub struct Refusal {
     pub reasons: Vec<Reason>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     NotFound,
@@ -35,9 +36,14 @@ pub enum Kind {
     Conflict,
     Forbidden,
     Busy,
+    NotSignedIn,
+    TooMany,
+    TooLarge,
+    /// Not a refusal: how a failure is shown where one shape serves for both.
+    Failed,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Reason {
     pub code: &'static str,
     pub message: String,
@@ -68,6 +74,12 @@ impl Refusal {
 
     pub fn with_choices(self, choices: Vec<String>) -> Self {
         Self { choices, ..self }
+    }
+
+    /// The codes that would let staff go ahead, if every reason has one.
+    pub fn overrides(&self) -> Option<Vec<String>> {
+        let codes = self.reasons.iter().map(|reason| reason.overridable.then(|| reason.code.to_owned()));
+        codes.collect::<Option<Vec<_>>>().filter(|codes| !codes.is_empty())
     }
 
     /// One refusal that gives every reason, under the first one's code.

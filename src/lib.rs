@@ -23,6 +23,7 @@ pub mod agent;
 pub mod tools;
 
 pub mod assistant;
+pub mod desk;
 
 pub mod http;
 pub mod mcp;

@@ -1,6 +1,7 @@
 //! An open library: its file, its clock and its settings.
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
+use std::sync::{Arc, PoisonError, RwLock};
 
 use anyhow::Context;
 use jiff::tz::TimeZone;
@@ -18,7 +19,7 @@ pub struct Library {
     /// Writers queue here, so that they never hold more than one of the readers' connections.
     writer: Arc<Mutex<()>>,
     clock: Clock,
-    zone: TimeZone,
+    zone: Arc<RwLock<TimeZone>>,
     dry_run: bool,
 }
 
@@ -26,6 +27,7 @@ pub struct Library {
 pub type Snapshot = Transaction<'static, Sqlite>;
 
 table! {
+    #[derive(schemars::JsonSchema)]
     Settings in "settings" {
         id: i64,
         name: String,
@@ -69,8 +71,16 @@ impl Library {
     pub async fn open(path: &Path, clock: Clock) -> Result<Self> {
         let pool = db::open(path).await?;
         let settings = db::on_one_connection(&pool, Settings::load).await??;
+        let zone = Arc::new(RwLock::new(TimeZone::UTC));
+        let library = Self { pool, writer: Arc::default(), clock, zone, dry_run: false };
+        library.follow(&settings).map(|()| library)
+    }
+
+    /// Takes the time zone from settings that may have changed since the library was opened.
+    pub fn follow(&self, settings: &Settings) -> Result<()> {
         let zone = TimeZone::get(&settings.timezone).context("the library's time zone is unknown here")?;
-        Ok(Self { pool, writer: Arc::default(), clock, zone, dry_run: false })
+        *self.zone.write().unwrap_or_else(PoisonError::into_inner) = zone;
+        Ok(())
     }
 
     /// Makes the empty file at `path` a library with these settings.
@@ -97,11 +107,11 @@ impl Library {
     }
 
     pub fn now(&self) -> Now {
-        self.clock.read(&self.zone)
+        self.clock.read(&self.zone())
     }
 
-    pub fn zone(&self) -> &TimeZone {
-        &self.zone
+    pub fn zone(&self) -> TimeZone {
+        self.zone.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Folds the write-ahead log into the file, if nobody else has it open.

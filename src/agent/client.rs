@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use reqwest::{Url, header::RETRY_AFTER};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout_at};
@@ -21,7 +22,7 @@ pub struct Endpoint {
     pub key: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Usage {
     pub prompt_tokens: u64,
     pub completion_tokens: u64,
@@ -36,6 +37,7 @@ pub enum ModelError {
     NoAnswer(String),
 }
 
+#[derive(Clone)]
 pub struct Client {
     endpoint: Endpoint,
     http: Option<reqwest::Client>,
@@ -49,6 +51,7 @@ pub struct Client {
 struct Quirks {
     completion_tokens: bool,
     no_reasoning: bool,
+    no_temperature: bool,
     short_ids: bool,
     not_echoed: Vec<&'static str>,
 }
@@ -97,6 +100,10 @@ impl Client {
         let messages: Vec<Value> = messages.iter().map(|message| self.quirks.shaped(message.clone())).collect();
         let mut body = json!({"model": self.endpoint.model, "messages": messages, "tools": tools, "stream": false});
         body[if self.quirks.completion_tokens { "max_completion_tokens" } else { "max_tokens" }] = max_tokens.into();
+        // Facts are to be passed on as they are, and servers default to a temperature at which small models embroider.
+        if !self.quirks.no_temperature {
+            body["temperature"] = 0.into();
+        }
         if self.quirks.no_reasoning {
             body["reasoning_effort"] = "none".into();
         }
@@ -141,6 +148,8 @@ impl Quirks {
         let cap = if self.completion_tokens { "max_completion_tokens" } else { "max_tokens" };
         if !matches!(error.status, 400 | 422) || error.is_context_overflow() {
             return None;
+        } else if said.contains("temperature") && !self.no_temperature {
+            quirks.no_temperature = true;
         } else if said.contains("reasoning_effort") {
             quirks.no_reasoning = !self.no_reasoning;
         } else if said.contains(cap) {

@@ -9,6 +9,8 @@ use serde_json::{Map, Value, json};
 
 use crate::error::{Error, Refusal, Result};
 
+pub const NOT_CONFIRMED: &str = "That was not confirmed, so nothing was changed.";
+
 /// What a tool gives. The caller keeps the typed value, and the model sees only `for_model`.
 pub trait ToolOutput: Clone + Send + Sync + 'static {
     fn for_model(&self) -> Value;
@@ -202,10 +204,7 @@ impl<'a, T: ToolOutput> Dispatcher<'a, T> {
                 self.decided.push((subject, self.outcomes.len()));
                 match self.witness.confirm(&proposal) {
                     true => proposal.write.await,
-                    false => {
-                        Err(Refusal::conflict("not_confirmed", "That was not confirmed, so nothing was changed.")
-                            .into())
-                    }
+                    false => Err(Refusal::conflict("not_confirmed", NOT_CONFIRMED).into()),
                 }
             }
             Err(error) => Err(error),

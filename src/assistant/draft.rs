@@ -6,7 +6,7 @@ use super::intent::Aspects;
 use crate::operations::availability::{Availability, Holding};
 use crate::values::Day;
 
-const CANNOT_CHANGE: &str = "I can only look things up, so I have changed nothing. The staff at the desk can reserve, renew, lend or cancel for you.";
+pub const CANNOT_CHANGE: &str = "I can only look things up, so I have changed nothing. The staff at the desk can reserve, renew, lend or cancel for you.";
 
 /// What the conversation has been about, for "and when is it back?" and "the second one".
 #[derive(Debug, Clone, Default)]

@@ -6,7 +6,7 @@ use crate::lending::HoldState;
 use crate::operations::availability::{Availability, Holding, Yours};
 use crate::operations::{find::Found, information::Information, members::Account};
 use crate::tools::{Fact, Listed};
-use crate::values::{Day, Money, text};
+use crate::values::{Day, Money, text, text::capitalised};
 
 const MAX_LINES: usize = 20;
 const MAX_SUGGESTIONS: usize = 3;
@@ -356,9 +356,4 @@ fn all_of(copies: usize) -> String {
 
 fn verb(count: usize) -> &'static str {
     if count == 1 { "is" } else { "are" }
-}
-
-fn capitalised(sentence: &str) -> String {
-    let mut chars = sentence.chars();
-    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
 }

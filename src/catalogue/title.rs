@@ -1,5 +1,6 @@
 //! The description of one edition.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
@@ -23,7 +24,7 @@ table! {
 }
 
 /// What most records leave out.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema, Deserialize)]
 #[serde(default)]
 pub struct Details {
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -3,9 +3,10 @@
 use std::io::IsTerminal;
 
 use super::output::{cell, fields, table};
-use super::{Status, lending::put_aside, session::Session};
+use super::{Status, session::Session};
 use crate::assistant::wording;
 use crate::catalogue::CopyStatus;
+use crate::desk::wording::put_aside;
 use crate::error::{Result, refuse};
 use crate::operations::availability::{self, AskAvailability, Holding};
 use crate::operations::copies::{self, CopyFields, CopyRecord};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{asking, catalogue, files, lending, members, running};
+use super::{access, asking, catalogue, files, lending, members, running, serving};
 use crate::operations::{availability, check_in, check_out, find, init, log, renew, settings};
 use crate::values::Day;
 
@@ -83,7 +83,7 @@ pub enum Command {
     #[command(after_help = "Example: bookdesk desk --idle 30")]
     Desk {
         /// A member's turn ends after this long without a scan
-        #[arg(long, value_name = "SECONDS", default_value_t = 45, value_parser = clap::value_parser!(u64).range(1..=3600))]
+        #[arg(long, value_name = "SECONDS", default_value_t = crate::desk::IDLE_SECONDS, value_parser = clap::value_parser!(u64).range(1..=3600))]
         idle: u64,
     },
     /// List and correct loans, and record losses
@@ -147,13 +147,15 @@ pub enum Command {
         /// It must not exist yet
         file: PathBuf,
     },
-    /// Serve the search over HTTP
+    /// Serve the catalogue, the staff's pages and the API over HTTP
     #[command(after_help = "Example: bookdesk serve --listen 127.0.0.1:8080")]
-    Serve {
-        /// The address and port
-        #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
-        listen: String,
-    },
+    Serve(serving::ServeArguments),
+    /// Give staff their sign-ins to the pages
+    #[command(subcommand, after_help = "Example: bookdesk staff add Robin")]
+    Staff(access::StaffCommand),
+    /// Give programs their tokens for the API
+    #[command(subcommand, after_help = "Example: bookdesk token add kiosk")]
+    Token(access::TokenCommand),
     /// Serve the read-only tools to an MCP client on standard input and output
     #[command(after_help = "Example: bookdesk mcp --member M001")]
     Mcp(asking::ToolArguments),

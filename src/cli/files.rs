@@ -12,6 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::{Output, cell, table};
 use super::{Status, commands::Globals, session::Session};
+use crate::desk::wording::import_outcome;
 use crate::error::{Result, refuse};
 use crate::formats::{Encoding, Source};
 use crate::operations::export::{self, ExportFormat};
@@ -117,17 +118,6 @@ fn summary(report: &Report) -> String {
     let used: Vec<String> =
         report.columns.iter().filter_map(|column| Some(format!("{} as {}", name(column), column.field?))).collect();
     let unused: Vec<String> = report.columns.iter().filter(|column| column.field.is_none()).map(name).collect();
-    let mut changes = report.counts.in_words();
-    if changes.is_empty() {
-        changes.push(if report.unchanged == 0 { "Nothing was loaded" } else { "Nothing changed" }.to_owned());
-    }
-    changes.extend(
-        (report.unchanged > 0)
-            .then(|| format!("{} already in the library", text::count(report.unchanged, "row", "rows"))),
-    );
-    changes.extend(
-        (report.rejected_count > 0).then(|| format!("{} rejected", text::count(report.rejected_count, "row", "rows"))),
-    );
     let mut lines = vec![format!(
         "Read {} of {} from {}.",
         text::count(report.rows, "row", "rows"),
@@ -141,7 +131,7 @@ fn summary(report: &Report) -> String {
     lines.extend(report.notes.iter().cloned());
     lines.push(format!(
         "{}.{}",
-        changes.join(", "),
+        import_outcome(report),
         if report.dry_run { " This was a dry run, so nothing was saved." } else { "" }
     ));
     lines.join("\n")

@@ -2,15 +2,14 @@
 
 use super::output::{cell, table};
 use super::{Status, session::Session};
-use crate::catalogue::CopyStatus;
+use crate::desk::wording::{hold_state, hold_text, loans_text, put_aside, returned};
 use crate::error::Result;
-use crate::lending::HoldState;
-use crate::operations::check_in::{self, CheckIn, Return, Was};
+use crate::operations::check_in::{self, CheckIn, Return};
 use crate::operations::check_out::{self, CheckOut};
 use crate::operations::holds::{self, HoldView, ListHolds, PlaceHold, WhichHold};
 use crate::operations::loans::{self, EditLoan, ListLoans, LoanView, Loans, WriteOff};
-use crate::operations::{KeptFor, renew};
-use crate::values::{Day, Money, text};
+use crate::operations::renew;
+use crate::values::{Day, Money};
 
 #[derive(clap::Subcommand)]
 pub enum LoanCommand {
@@ -110,80 +109,12 @@ pub async fn hold(session: &Session, command: HoldCommand) -> Result<Status> {
         HoldCommand::Resume(which) => holds::resume(session.writing(), staff, which).await?,
         HoldCommand::Reorder { which, to } => holds::reorder(session.writing(), staff, which, to).await?,
     };
-    session.out.show(&hold, |hold| {
-        let next = match (&hold.to_pull, hold.expected, &hold.barcode) {
-            (_, _, Some(copy)) if hold.state == HoldState::Cancelled => {
-                format!(" Take copy {copy} off the hold shelf, and scan it as a return.")
-            }
-            (Some(copy), ..) => format!(" Copy {copy} is on the pull list; scan it as a return to put it aside."),
-            (_, Some(when), _) => format!(
-                " Probably ready around {} (likely between {} and {}).",
-                when.likely.without_weekday(),
-                when.earliest,
-                when.latest
-            ),
-            _ if hold.state == HoldState::Waiting && !hold.suspended => " No date can be expected yet.".to_owned(),
-            _ => String::new(),
-        };
-        format!("The hold of {} ({}) on \"{}\" is {}.{next}", hold.name, hold.card, hold.title, hold_state(hold))
-    })
+    session.out.show(&hold, hold_text)
 }
 
 fn show_loans(session: &Session, verb: &str, receipt: &Loans) -> Result<Status> {
     session.out.warn_all(&receipt.warnings);
     session.out.show(receipt, |receipt| loans_text(verb, receipt))
-}
-
-pub fn loans_text(verb: &str, receipt: &Loans) -> String {
-    let done = receipt.loans.iter().map(|loan| {
-        let borrower = loan
-            .name
-            .as_ref()
-            .map(|name| format!(" {} {name}", if verb == "Lent" { "to" } else { "for" }))
-            .unwrap_or_default();
-        let due = loan.due.map_or("no due date".to_owned(), |due| format!("due {}", due.in_words()));
-        format!("{verb} \"{}\" ({}){borrower}, {due}.", loan.title, loan.barcode)
-    });
-    let refused = receipt
-        .not_renewed
-        .iter()
-        .flat_map(|loan| &loan.reasons)
-        .map(|reason| format!("Not renewed: {}", reason.message));
-    done.chain(refused).collect::<Vec<_>>().join("\n")
-}
-
-pub fn returned(taken: &Return) -> String {
-    let name = format!("\"{}\" ({})", taken.title, taken.barcode);
-    let mut text = match taken.was {
-        Was::OnLoan if taken.days_late > 0 => {
-            format!("Returned {name}, {} late.", text::count(taken.days_late, "day", "days"))
-        }
-        Was::OnLoan => format!("Returned {name}."),
-        Was::Missing => format!("Found {name}; it is back in stock."),
-        Was::OnShelf | Was::OnHoldShelf => format!("Scanned {name}."),
-    };
-    text.extend((taken.fine > Money::ZERO).then(|| format!(" The fine is {}.", taken.fine)));
-    match (&taken.hold, taken.status) {
-        (None, CopyStatus::InStock) => text.extend(taken.shelf.as_ref().map(|shelf| format!(" Shelve it at {shelf}."))),
-        (None, status) => text += &format!(" It is marked {}, so don't shelve it.", status.in_words()),
-        (Some(_), _) => {}
-    }
-    text
-}
-
-pub fn put_aside(kept: &KeptFor) -> String {
-    let ways: Vec<String> = [&kept.email, &kept.phone].into_iter().flatten().cloned().collect();
-    let reach = if ways.is_empty() {
-        "They have no email or phone on record.".to_owned()
-    } else {
-        format!("Reach them at {}.", text::list(&ways, "or"))
-    };
-    format!(
-        "HOLD: put it on the hold shelf for {} ({}) until {}. {reach}",
-        kept.name,
-        kept.card,
-        cell(&kept.pickup_by.map(Day::in_words))
-    )
 }
 
 pub fn loan_table(loans: &[LoanView], if_empty: &str) -> String {
@@ -208,18 +139,4 @@ pub fn hold_table(holds: &[HoldView], if_empty: &str) -> String {
         [hold.title.clone(), hold.card.to_string(), hold.name.clone(), hold_state(hold), cell(&expected)]
     };
     table(&["Title", "Card", "Name", "State", "Expected"], holds.iter().map(row), if_empty)
-}
-
-fn hold_state(hold: &HoldView) -> String {
-    match (hold.state, hold.position) {
-        (HoldState::Ready, _) => format!("ready until {}", cell(&hold.pickup_by)),
-        (_, Some(position)) if hold.suspended => {
-            format!(
-                "number {position} in the queue, suspended{}",
-                cell(&hold.resume_on.map(|day| format!(" until {day}")))
-            )
-        }
-        (_, Some(position)) => format!("number {position} in the queue"),
-        (state, None) => state.to_string(),
-    }
 }

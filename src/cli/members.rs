@@ -3,8 +3,10 @@
 use super::lending::{hold_table, loan_table};
 use super::output::{cell, fields, table};
 use super::{Status, session::Session};
+use crate::desk::wording::pin_text;
 use crate::error::Result;
 use crate::lending::ledger::EntryKind;
+use crate::operations::access;
 use crate::operations::fines::{self, Line, Post};
 use crate::operations::members::{self, Account, MemberFields, MemberView};
 use crate::values::Money;
@@ -27,6 +29,18 @@ pub enum MemberCommand {
     Find {
         /// What to look for
         words: Vec<String>,
+        #[command(flatten)]
+        page: crate::operations::Page,
+    },
+    /// Give a member a new PIN for the pages; by default, a made-up one
+    Pin {
+        #[command(flatten)]
+        whose: Whose,
+        /// The PIN that they chose
+        #[arg(conflicts_with = "stdin")]
+        pin: Option<String>,
+        #[command(flatten)]
+        secret: super::access::Secret,
     },
     /// Remove every trace of a member. This can't be undone
     Erase(Whose),
@@ -65,8 +79,8 @@ pub async fn member(session: &Session, command: MemberCommand) -> Result<Status>
         MemberCommand::Show(whose) => {
             out.show(&members::show(&session.library, staff, Some(&whose.card)).await?, account_text)
         }
-        MemberCommand::Find { words } => {
-            out.show(&members::find(&session.library, staff, &words.join(" ")).await?, |found| {
+        MemberCommand::Find { words, page } => {
+            out.show(&members::find(&session.library, staff, &words.join(" "), page).await?, |found| {
                 let row = |m: &MemberView| {
                     [m.card.to_string(), m.name.clone(), cell(&m.category), cell(&m.email), cell(&m.phone)]
                 };
@@ -77,6 +91,10 @@ pub async fn member(session: &Session, command: MemberCommand) -> Result<Status>
                     "No member was found.",
                 ) + more
             })
+        }
+        MemberCommand::Pin { whose, pin, secret } => {
+            let set = access::set_pin(session.writing(), staff, &whose.card, pin.or(secret.read()?).as_deref()).await?;
+            out.show(&set, pin_text)
         }
         MemberCommand::Erase(whose) => out.show(&members::erase(session.writing(), staff, &whose.card).await?, |_| {
             "Erased the member. Backups and exports made earlier still have them.".to_owned()

@@ -1,5 +1,6 @@
 //! The command line. A command only decodes its arguments, names the actor, calls an operation and renders.
 
+mod access;
 mod asking;
 mod catalogue;
 mod commands;
@@ -7,8 +8,10 @@ mod desk;
 mod files;
 mod lending;
 mod members;
+mod model;
 mod output;
 mod running;
+mod serving;
 mod session;
 
 use std::process::ExitCode;
@@ -33,7 +36,7 @@ pub fn main() -> ExitCode {
     let out = Output { json: cli.globals.json };
     // Starting worker threads would take a good part of a one-shot command's time.
     let mut runtime = match cli.command {
-        Command::Serve { .. } => tokio::runtime::Builder::new_multi_thread(),
+        Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
     };
     let status = runtime.enable_all().build().map_err(Into::into).and_then(|runtime| {
@@ -85,7 +88,9 @@ async fn dispatch(session: &Session, command: Command) -> Result<Status> {
         Command::Notices { printed_on } => running::notices(session, printed_on).await,
         Command::Report(arguments) => running::report(session, arguments).await,
         Command::Stocktake(arguments) => files::stocktake(session, arguments).await,
-        Command::Serve { listen } => running::serve(session, &listen).await,
+        Command::Serve(arguments) => serving::serve(session, arguments).await,
+        Command::Staff(command) => access::staff(session, command).await,
+        Command::Token(command) => access::token(session, command).await,
     }
 }
 

@@ -1,20 +1,18 @@
-//! The commands for running the library: its calendar, terms and settings, the daily round, reports, the log and the server.
+//! The commands for running the library: its calendar, terms and settings, the daily round, reports and the log.
 
 use std::io::IsTerminal;
 
-use serde_json::Value;
-
 use super::output::{cell, table};
 use super::{Status, session::Session};
+use crate::desk::wording::{dates_moved, undone_text};
 use crate::error::{Result, refuse};
-use crate::formats::{TableFormat, TableWriter};
 use crate::operations::calendar::{self, CalendarView, Close};
 use crate::operations::log::{self, LogLine, ReadLog};
 use crate::operations::outbox::{self, Letter};
 use crate::operations::policy::{self, PolicyView, Scope, SetPolicy};
-use crate::operations::reports::{self, Report};
+use crate::operations::reports::{self, Report, plain};
 use crate::operations::settings::{self, ChangeSettings};
-use crate::operations::{daily, undo};
+use crate::operations::{Page, daily, undo};
 use crate::values::{Day, text};
 
 #[derive(clap::Subcommand)]
@@ -64,6 +62,9 @@ pub struct ReportArguments {
     /// How to print it
     #[arg(long, global = true, default_value = "table", value_parser = ["table", "csv", "json"])]
     format: String,
+    /// The most rows to list [default: 25 of most-borrowed, 1000 of never-borrowed, and all of the others]
+    #[arg(long, global = true, value_name = "N")]
+    limit: Option<u32>,
 }
 
 pub async fn calendar(session: &Session, command: Option<CalendarCommand>) -> Result<Status> {
@@ -84,13 +85,7 @@ pub async fn calendar(session: &Session, command: Option<CalendarCommand>) -> Re
                 .iter()
                 .map(|closed| format!("Closed {} to {}  {}", closed.from, closed.to, cell(&closed.reason))),
         );
-        if view.loans_moved + view.holds_moved > 0 {
-            let (loans, holds) = (
-                text::count(view.loans_moved, "due date", "due dates"),
-                text::count(view.holds_moved, "pickup deadline", "pickup deadlines"),
-            );
-            lines.push(format!("Moved {loans} and {holds} to the next open day."));
-        }
+        lines.extend(dates_moved(view));
         lines.join("\n")
     })
 }
@@ -174,28 +169,18 @@ fn letters(letters: &[Letter]) -> String {
     letters.iter().map(page).collect()
 }
 
-pub async fn report(session: &Session, ReportArguments { report, format }: ReportArguments) -> Result<Status> {
-    let found = reports::report(&session.library, &session.staff, report).await?;
-    if found.more {
+pub async fn report(session: &Session, ReportArguments { report, format, limit }: ReportArguments) -> Result<Status> {
+    let found = reports::report(&session.library, &session.staff, report, Page { limit, offset: 0 }).await?;
+    if found.more && !matches!(report, Report::MostBorrowed { .. }) {
         session.out.warn(&format!("Only the first {} are listed; --limit raises that.", found.rows.len()));
     }
     let out = super::output::Output { json: session.out.json || format == "json" };
     if format == "csv" && !out.json {
-        let mut writer = TableWriter::new(TableFormat::Csv, found.columns, std::io::stdout())?;
-        found.rows.into_iter().try_for_each(|row| writer.write(row))?;
-        return writer.finish().map(|()| Status::Done);
+        return found.write_csv(std::io::stdout()).map(|()| Status::Done);
     }
     out.show(&found, |found| {
         table(found.columns, found.rows.iter().map(|row| row.iter().map(plain)), "Nothing to list.")
     })
-}
-
-fn plain(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    }
 }
 
 pub async fn log(session: &Session, request: ReadLog) -> Result<Status> {
@@ -229,36 +214,4 @@ pub async fn undo(session: &Session, arguments: UndoArguments) -> Result<Status>
     session.out.show(&undo::undo(session.writing(), &session.staff, Some(described.action)).await?, |undone| {
         undone_text("Undid", undone)
     })
-}
-
-pub fn undone_text(lead: &str, undone: &undo::Undone) -> String {
-    undone.undone.iter().fold(format!("{lead} {} of {}:", undone.name, undone.day.without_weekday()), |text, line| {
-        format!("{text}\n  {line}")
-    })
-}
-
-pub async fn serve(session: &Session, address: &str) -> Result<Status> {
-    let listener = anyhow::Context::with_context(tokio::net::TcpListener::bind(address).await, || {
-        format!("could not listen on {address}")
-    })?;
-    let stop = stopped()?;
-    session.out.warn(&format!("Listening on http://{}", listener.local_addr()?));
-    crate::http::serve(session.library.clone(), listener, stop).await.map(|()| Status::Done)
-}
-
-#[cfg(unix)]
-fn stopped() -> Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stopped() -> Result<impl Future<Output = ()>> {
-    Ok(async { _ = tokio::signal::ctrl_c().await })
 }

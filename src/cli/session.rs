@@ -64,6 +64,10 @@ impl Session {
         self.trial_day.is_some() && self.demo.is_none()
     }
 
+    pub fn is_demo(&self) -> bool {
+        self.demo.is_some()
+    }
+
     pub async fn close(self) {
         self.library.close().await;
     }

@@ -27,6 +27,12 @@ pub enum Format {
     MarcJson,
 }
 
+impl Format {
+    pub fn is_marc(self) -> bool {
+        matches!(self, Self::Marc | Self::MarcXml | Self::MarcJson)
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Encoding {
     Marc8,
@@ -71,6 +77,11 @@ impl Source {
         io::copy(&mut reader.take(MAX_FILE_BYTES + 1), &mut spool).with_context(|| format!("could not read {name}"))?;
         let spool = spool.into_temp_path();
         Self::at(name.to_owned(), spool.to_path_buf(), Some(spool), encoding)
+    }
+
+    /// A file that its sender knows by another name.
+    pub fn called(name: &str, path: &Path, encoding: Option<Encoding>) -> Result<Self> {
+        Self::at(name.to_owned(), path.to_owned(), None, encoding)
     }
 
     pub fn name(&self) -> &str {
@@ -224,3 +235,12 @@ impl Read for Counted {
         self.0.read(buffer).inspect(|&read| _ = self.1.fetch_add(read as u64, Relaxed))
     }
 }
+
+impl std::fmt::Display for Encoding {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(if let Self::Standard(encoding) = self { encoding.name() } else { "marc-8" })
+    }
+}
+
+crate::values::serialised_as_text!(Encoding);
+crate::values::described_as!(Encoding, {"type": "string", "format": "encoding", "examples": ["windows-1252"]});

@@ -1,5 +1,6 @@
 //! The terms of a loan, by member category and item type.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::catalogue::{Copy, Title};
@@ -23,7 +24,7 @@ table! {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
 pub struct Terms {
     pub loan_days: i64,
     pub renewals: i64,

@@ -1,5 +1,8 @@
 //! Members and their cards. Knows nothing of what they borrow.
 
+pub mod credentials;
+pub mod secrets;
+
 use crate::db::{self, Conn, select, table};
 use crate::error::{Reason, Result};
 use crate::values::{Barcode, Day, MemberId, text};

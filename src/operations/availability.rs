@@ -1,7 +1,8 @@
 //! "Can I borrow this today? If not, when?" Nothing here says who has a book.
 
 use foldhash::HashMap;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::circulation::HouseRules;
 use super::resolve::{self, Setting};
@@ -15,9 +16,10 @@ use crate::library::Library;
 use crate::members::Member;
 use crate::values::{Day, Isbn, MemberId, WorkId, text};
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct AskAvailability {
     /// An ISBN, a barcode, an id or a title
+    #[serde(skip)]
     pub book: String,
     /// Answer for this member, counting their own hold or loan
     #[arg(long, value_name = "CARD")]
@@ -25,7 +27,7 @@ pub struct AskAvailability {
 }
 
 /// A work and where its copies are today.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Holding {
     pub id: WorkId,
     pub title: String,
@@ -55,7 +57,7 @@ pub struct Holding {
     pub shelves: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Availability {
     #[serde(flatten)]
     pub holding: Holding,
@@ -69,7 +71,7 @@ pub struct Availability {
 }
 
 /// The asking member's own stake in the work.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(tag = "state", rename_all = "snake_case")]
 pub enum Yours {
     OnLoan { due: Option<Day> },

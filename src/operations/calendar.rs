@@ -1,6 +1,7 @@
 //! Setting opening hours and closures, and moving the dates that they fall on.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{audit::Event, fields, transaction::Tx};
 use crate::actor::Actor;
@@ -12,7 +13,7 @@ use crate::values::Day;
 
 const LONGEST_CLOSURE_DAYS: i64 = 3 * 365;
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct Close {
     /// The first day closed
     pub from: Day,
@@ -23,7 +24,7 @@ pub struct Close {
     pub reason: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct CalendarView {
     /// Empty until hours are set, and then one for each weekday.
     pub hours: Vec<Weekday>,
@@ -33,13 +34,13 @@ pub struct CalendarView {
     pub holds_moved: usize,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Weekday {
     pub day: &'static str,
     pub hours: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct ClosureView {
     pub from: Day,
     pub to: Day,

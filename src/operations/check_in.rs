@@ -1,6 +1,7 @@
 //! Taking copies back. A scan also traps a shelf copy for a hold, clears the hold shelf, and finds what was lost.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::circulation::{self, HouseRules, KeptFor};
 use super::resolve::{self, Book, Setting};
@@ -13,10 +14,11 @@ use crate::library::Library;
 use crate::members::Member;
 use crate::values::{Barcode, Day, Money, word_enum};
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct CheckIn {
     /// A barcode; or an ISBN, id or title, if it doesn't matter which copy
     #[arg(required = true, value_name = "COPY")]
+    #[serde(rename = "barcodes")]
     pub copies: Vec<String>,
     /// Who is returning it, when a title is out to several people
     #[arg(long, value_name = "CARD")]
@@ -26,12 +28,12 @@ pub struct CheckIn {
     pub on: Option<Day>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Returns {
     pub returns: Vec<Return>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Return {
     pub barcode: Barcode,
     pub title: String,
@@ -57,6 +59,7 @@ word_enum! {
 
 pub async fn check_in(library: &Library, actor: &Actor, request: CheckIn) -> Result<Returns> {
     let mut tx = Tx::staff(library, actor, "return").await?;
+    super::fields::copies(&request.copies)?;
     let house = HouseRules::load(&mut tx.conn).await?;
     let member = resolve::member_if_any(&mut tx.conn, actor, request.member.as_deref()).await?;
     let day = request.on.unwrap_or(tx.today);

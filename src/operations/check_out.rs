@@ -1,5 +1,8 @@
 //! Lending copies to a member: all of them, or none.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use super::circulation::{self, HouseRules};
 use super::loans::{self as loan_views, Loans};
 use super::resolve::{self, Book, Setting};
@@ -14,23 +17,26 @@ use crate::library::Library;
 use crate::members::Member;
 use crate::values::Day;
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct CheckOut {
     /// A card number, or a name that only one member has
     pub card: String,
     /// A barcode; or an ISBN, id or title, if it doesn't matter which copy
     #[arg(required = true, value_name = "COPY")]
+    #[serde(rename = "barcodes")]
     pub copies: Vec<String>,
     /// The due date, in place of the one that the policy gives
     #[arg(long, value_name = "DATE")]
     pub due: Option<Day>,
     /// Go ahead in spite of the refusal with this code
     #[arg(long = "override", value_name = "CODE", value_delimiter = ',')]
+    #[serde(default)]
     pub overrides: Vec<String>,
 }
 
 pub async fn check_out(library: &Library, actor: &Actor, request: CheckOut) -> Result<Loans> {
     let mut tx = Tx::staff(library, actor, "checkout").await?;
+    super::fields::copies(&request.copies)?;
     let house = HouseRules::load(&mut tx.conn).await?;
     let member = resolve::member(&mut tx.conn, actor, &request.card).await?;
     if let Some(due) = request.due.filter(|&due| due < tx.today) {

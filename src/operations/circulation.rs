@@ -1,5 +1,6 @@
 //! The steps that the desk's operations share. Each runs inside its caller's transaction.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{audit::Event, transaction::Tx};
@@ -23,7 +24,7 @@ pub struct HouseRules {
 }
 
 /// Whom a copy is to be put aside for, and how to tell them.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct KeptFor {
     pub card: Barcode,
     pub name: String,

@@ -1,6 +1,7 @@
 //! Adding copies, relabelling them, and taking them out of stock and back.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::circulation::{self, HouseRules, KeptFor};
 use super::loans::{self, LoanView};
@@ -15,16 +16,18 @@ use crate::library::Library;
 use crate::values::{Barcode, Day, Money, WorkId};
 
 /// In an edit, a field that is left out stays as it is, and an empty one is cleared.
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct CopyFields {
     /// The number on its label. A new copy without one gets a generated number
     #[arg(long)]
     pub barcode: Option<Barcode>,
     /// It is for reading in the library only
     #[arg(long)]
+    #[serde(default)]
     pub reference: bool,
     /// It may be lent
     #[arg(long, conflicts_with = "reference")]
+    #[serde(default)]
     pub lendable: bool,
     /// What loan policies know it as; by default, the title's medium
     #[arg(long, value_name = "TYPE")]
@@ -44,7 +47,7 @@ pub struct CopyFields {
 }
 
 /// What anyone may know of a copy.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct CopyView {
     pub barcode: Barcode,
     pub labelled: bool,
@@ -57,7 +60,7 @@ pub struct CopyView {
     pub shelf_mark: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct CopyRecord {
     #[serde(flatten)]
     pub copy: CopyView,
@@ -161,7 +164,7 @@ async fn add_to(mut tx: Tx, title: &Title, request: CopyFields) -> Result<CopyRe
 
 async fn change(mut tx: Tx, stock: &Stock, before: &Copy, request: CopyFields) -> Result<CopyRecord> {
     let mut copy = before.clone();
-    if let Some(barcode) = request.barcode.clone() {
+    if let Some(barcode) = request.barcode.clone().filter(|barcode| *barcode != copy.barcode) {
         if barcode.key() != copy.barcode_key {
             numbering::require_unused(&mut tx.conn, &barcode).await?;
             let number_key = copy.barcode_key.clone();

@@ -1,6 +1,7 @@
 //! The day's housekeeping: expiries, forgetting who borrowed what, and notices. Safe to run twice, or late.
 
 use foldhash::HashMap;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::outbox::{self, Delivered};
@@ -17,7 +18,7 @@ use crate::values::{Day, HoldId, LoanId, text};
 /// How long an action's rows are kept for `undo`.
 const UNDO_DAYS: i64 = 7;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Daily {
     pub day: Day,
     pub holds_expired: usize,

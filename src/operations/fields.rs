@@ -3,9 +3,10 @@
 use std::{fmt::Display, str::FromStr};
 
 use crate::error::{Result, refuse};
-use crate::values::text;
+use crate::values::{Money, text};
 
 pub const MAX_FIELD_CHARS: usize = 2000;
+const MAX_COPIES: usize = 1000;
 
 pub fn set<T: FromStr<Err: Display>>(field: &mut Option<T>, name: &str, given: Option<&String>) -> Result<()> {
     if let Some(given) = given {
@@ -44,4 +45,19 @@ pub fn bounded(name: &str, given: Option<i64>, range: std::ops::RangeInclusive<i
         refuse!(invalid, "invalid_field", "The {name} must be from {} to {}.", range.start(), range.end());
     }
     Ok(given)
+}
+
+pub fn amount(name: &str, given: Option<Money>) -> Result<Option<Money>> {
+    if given.is_some_and(|amount| !(Money::ZERO..=Money::MAX).contains(&amount)) {
+        refuse!(invalid, "invalid_amount", "The {name} must be from {} to {}.", Money::ZERO, Money::MAX);
+    }
+    Ok(given)
+}
+
+/// The copies of one loan, return or renewal.
+pub fn copies(typed: &[String]) -> Result<()> {
+    if !(1..=MAX_COPIES).contains(&typed.len()) {
+        refuse!(invalid, "invalid_copies", "Name from 1 to {MAX_COPIES} copies.");
+    }
+    Ok(())
 }

@@ -1,7 +1,8 @@
 //! Searching the catalogue: one result for each work, with where its copies are today.
 
 use foldhash::HashSet;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::availability::Holding;
 use super::resolve::{self, Setting};
@@ -17,24 +18,29 @@ pub const MAX_LIMIT: usize = 1000;
 const DEFAULT_LIMIT: usize = 10;
 const BROWSE_BATCH: usize = 500;
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct Find {
+    /// Any of title, author, series and subject; or an ISBN or a barcode
     #[arg(skip)]
+    #[serde(default, rename = "q")]
     pub words: String,
     #[command(flatten)]
+    #[serde(flatten)]
     pub filters: Filters,
     /// best, newest or series
     #[arg(long, default_value_t)]
+    #[serde(default)]
     pub sort: Order,
     /// How many results to give [default: 10]
     #[arg(long, value_name = "N")]
     pub limit: Option<usize>,
     /// How many results to skip
     #[arg(long, value_name = "N", default_value_t)]
+    #[serde(default)]
     pub offset: usize,
 }
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct Filters {
     /// Only works by this author
     #[arg(long)]
@@ -47,6 +53,7 @@ pub struct Filters {
     pub series: Option<String>,
     /// Only works that can be borrowed today
     #[arg(long)]
+    #[serde(default)]
     pub available: bool,
     /// book, large_print, audio, dvd, music, ebook, magazine or other
     #[arg(long)]
@@ -75,7 +82,7 @@ word_enum! {
 #[derive(Debug, Clone, Copy)]
 pub struct Years(i32, i32);
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Found {
     #[serde(rename = "match")]
     pub matched: Matched,
@@ -239,3 +246,12 @@ impl std::str::FromStr for Years {
         years.map(|(first, last)| Self(first, last)).ok_or("expected a year, or a span such as 1990-1999")
     }
 }
+
+impl std::fmt::Display for Years {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}-{}", self.0, self.1)
+    }
+}
+
+crate::values::serialised_as_text!(Years);
+crate::values::described_as!(Years, {"type": "string", "format": "years", "examples": ["1990-1999"]});

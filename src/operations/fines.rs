@@ -1,6 +1,7 @@
 //! A member's ledger: seeing it, and adding payments, waivers, refunds and charges to it.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{audit::Event, fields, resolve, transaction::Tx};
 use crate::actor::Actor;
@@ -11,7 +12,7 @@ use crate::library::Library;
 use crate::members::Member;
 use crate::values::{Barcode, Day, Money};
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct Post {
     /// A card number, or a name that only one member has
     pub card: String,
@@ -22,7 +23,7 @@ pub struct Post {
     pub note: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Statement {
     pub card: Barcode,
     pub name: String,
@@ -30,7 +31,7 @@ pub struct Statement {
     pub balance: Money,
 }
 
-#[derive(Debug, Serialize, sqlx::FromRow)]
+#[derive(Debug, Serialize, JsonSchema, sqlx::FromRow)]
 pub struct Line {
     pub day: Day,
     pub kind: EntryKind,
@@ -55,7 +56,7 @@ pub async fn post(library: &Library, actor: &Actor, kind: EntryKind, request: Po
         EntryKind::Refund => (Some(-balance), 1, "is owed"),
         _ => (None, 1, ""),
     };
-    let amount = request.amount.or(most).unwrap_or_default();
+    let amount = fields::amount("amount", request.amount)?.or(most).unwrap_or_default();
     match most {
         Some(most) if most <= Money::ZERO => refuse!(conflict, "nothing_owed", "Card {} {state} nothing.", member.card),
         Some(most) if amount > most => refuse!(invalid, "more_than_owed", "Card {} {state} only {most}.", member.card),

@@ -1,12 +1,13 @@
 //! Placing holds and managing the queue.
 
 use foldhash::HashMap;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::availability::Outlook;
 use super::circulation::{self, HouseRules};
 use super::resolve::{self, Book, Setting};
-use super::{audit::Event, transaction::Tx};
+use super::{Page, audit::Event, transaction::Tx};
 use crate::actor::Actor;
 use crate::db::{self, Conn, select};
 use crate::error::{Result, refuse};
@@ -16,7 +17,9 @@ use crate::library::Library;
 use crate::members::Member;
 use crate::values::{Barcode, Day, MemberId, WorkId, text};
 
-#[derive(Debug, Clone, Default, clap::Args)]
+const LISTED_AT_ONCE: usize = 128;
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct WhichHold {
     /// A card number, or a name that only one member has
     pub card: String,
@@ -24,22 +27,25 @@ pub struct WhichHold {
     pub book: String,
 }
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct PlaceHold {
     #[command(flatten)]
+    #[serde(flatten)]
     pub which: WhichHold,
     /// Wait for the edition that BOOK names, rather than for any
     #[arg(long)]
+    #[serde(default)]
     pub this_edition: bool,
     /// Drop the hold if no copy has come by this day
     #[arg(long, value_name = "DATE")]
     pub not_needed_after: Option<Day>,
     /// Go ahead in spite of the refusal with this code
     #[arg(long = "override", value_name = "CODE", value_delimiter = ',')]
+    #[serde(default)]
     pub overrides: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct HoldView {
     pub id: WorkId,
     pub title: String,
@@ -60,9 +66,10 @@ pub struct HoldView {
     pub to_pull: Option<Barcode>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Holds {
     pub holds: Vec<HoldView>,
+    pub more: bool,
 }
 
 /// Placing a hold that the member has already leaves that one as it is.
@@ -155,7 +162,7 @@ pub async fn reorder(library: &Library, actor: &Actor, which: WhichHold, positio
     finish(tx, &member, hold).await
 }
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct ListHolds {
     /// Only the queue for this book, with each hold's forecast
     #[arg(long)]
@@ -163,20 +170,35 @@ pub struct ListHolds {
     /// Only this member's holds, with their forecasts
     #[arg(long, value_name = "CARD")]
     pub member: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub page: Page,
 }
 
 pub async fn list(library: &Library, actor: &Actor, request: ListHolds) -> Result<Holds> {
     let (mut conn, today) = (library.read().await?, library.now().today);
     let member = resolve::member_if_any(&mut conn, actor, request.member.as_deref()).await?.map(|member| member.id);
     actor.require_access_to(member)?;
-    let stocks = match (&request.book, member) {
-        (Some(typed), _) => vec![resolve::book(&mut conn, today, typed, Setting::Desk).await?.stock],
-        (None, Some(member)) => return Ok(Holds { holds: of_member(&mut conn, member, today).await? }),
-        (None, None) => stocks_with_holds(&mut conn, today).await?,
-    };
-    let outlook = request.book.is_some().then(|| Outlook::new(today));
     let wanted = |hold: &Hold| hold.is_active() && member.is_none_or(|id| hold.member_id == Some(id));
-    Ok(Holds { holds: views(&mut conn, &stocks, wanted, outlook).await? })
+    let mut holds = match (&request.book, member) {
+        (Some(typed), _) => {
+            let stock = resolve::book(&mut conn, today, typed, Setting::Desk).await?.stock;
+            views(&mut conn, &[stock], wanted, Some(Outlook::new(today))).await?
+        }
+        (None, Some(member)) => of_member(&mut conn, member, today).await?,
+        (None, None) => {
+            let (works, mut found) = (holds::works_with_live_holds(&mut conn).await?, Vec::new());
+            for works in works.chunks(LISTED_AT_ONCE) {
+                let stocks = Stock::load_many(&mut conn, works, today).await?;
+                found.extend(views(&mut conn, &stocks, wanted, None).await?);
+                if (0..=found.len() as i64).contains(&request.page.reach()) {
+                    break;
+                }
+            }
+            found
+        }
+    };
+    Ok(Holds { more: request.page.cut(&mut holds), holds })
 }
 
 pub(super) async fn of_member(conn: &mut Conn, member: MemberId, today: Day) -> Result<Vec<HoldView>> {

@@ -1,10 +1,11 @@
 //! Listing loans, correcting one, and ending one whose copy has not come back.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::circulation::{self, HouseRules};
 use super::resolve::{self, Setting};
-use super::{audit::Event, transaction::Tx};
+use super::{Page, audit::Event, transaction::Tx};
 use crate::actor::Actor;
 use crate::catalogue::{Copy, CopyStatus};
 use crate::db::{self, Conn, select};
@@ -14,16 +15,19 @@ use crate::lending::{Loan, Outcome, loans, rules::copy_name};
 use crate::library::Library;
 use crate::values::{Barcode, Day, Money};
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Loans {
     pub loans: Vec<LoanView>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub not_renewed: Vec<NotRenewed>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// Of a list: whether another page follows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub more: Option<bool>,
 }
 
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
 pub struct LoanView {
     pub barcode: Barcode,
     pub title: String,
@@ -39,14 +43,14 @@ pub struct LoanView {
     pub outcome: Option<Outcome>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct NotRenewed {
     pub barcode: Barcode,
     pub title: String,
     pub reasons: Vec<Reason>,
 }
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct ListLoans {
     /// Only loans of this book
     #[arg(long)]
@@ -56,7 +60,11 @@ pub struct ListLoans {
     pub member: Option<String>,
     /// Only loans past their due date
     #[arg(long)]
+    #[serde(default)]
     pub overdue: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub page: Page,
 }
 
 pub async fn list(library: &Library, actor: &Actor, request: ListLoans) -> Result<Loans> {
@@ -71,19 +79,23 @@ pub async fn list(library: &Library, actor: &Actor, request: ListLoans) -> Resul
         }
         (None, Some(member)) => loans::open_to_member(&mut conn, member).await?,
         (None, None) => {
-            let sql =
-                "SELECT * FROM loans INDEXED BY open_loans_by_due WHERE ended_on IS NULL AND (NOT ? OR due_on < ?)";
-            select!(conn, sql, request.overdue, today)?
+            // Those with no due date come last.
+            let sql = "SELECT * FROM (SELECT * FROM loans INDEXED BY open_loans_by_due \
+                    WHERE ended_on IS NULL AND due_on < ?1 ORDER BY due_on, id LIMIT ?2) \
+                UNION ALL SELECT * FROM (SELECT * FROM loans INDEXED BY open_loans_by_due \
+                    WHERE ended_on IS NULL AND due_on IS NULL ORDER BY id LIMIT ?2)";
+            select!(conn, sql, if request.overdue { today } else { Day::LAST + 1 }, request.page.reach())?
         }
     };
     open.retain(|loan| {
         member.is_none_or(|id| loan.member_id == Some(id)) && (!request.overdue || loan.is_overdue(today))
     });
     open.sort_by_key(|loan| (loan.due_on.unwrap_or(Day::LAST), loan.id));
-    Ok(Loans { loans: views(&mut conn, &open, today).await?, ..Loans::default() })
+    let more = Some(request.page.cut(&mut open));
+    Ok(Loans { loans: views(&mut conn, &open, today).await?, more, ..Loans::default() })
 }
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct EditLoan {
     /// A barcode; or an ISBN, id or title, if it doesn't matter which copy
     pub copy: String,
@@ -148,7 +160,7 @@ pub async fn edit(library: &Library, actor: &Actor, request: EditLoan) -> Result
     Ok(Loans { loans, warnings, ..Loans::default() })
 }
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct WriteOff {
     /// A barcode; or an ISBN, id or title, if it doesn't matter which copy
     pub copy: String,
@@ -157,7 +169,7 @@ pub struct WriteOff {
     pub member: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct WrittenOff {
     pub loans: Vec<LoanView>,
     pub charged: Money,

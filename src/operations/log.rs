@@ -1,7 +1,8 @@
 //! Reading the audit trail.
 
 use jiff::Timestamp;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use sqlx::QueryBuilder;
 
 use super::resolve::{self, Setting};
@@ -10,7 +11,7 @@ use crate::error::Result;
 use crate::library::Library;
 use crate::values::{Barcode, Day};
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct ReadLog {
     /// Only what concerns this member
     #[arg(long, value_name = "CARD")]
@@ -27,17 +28,22 @@ pub struct ReadLog {
     /// How many of the latest events to give [default: 50]
     #[arg(long, value_name = "N")]
     pub limit: Option<u32>,
+    /// How many of the latest events to skip
+    #[arg(long, value_name = "N", default_value_t)]
+    #[serde(default)]
+    pub offset: u32,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Log {
     /// Oldest first.
     pub events: Vec<LogLine>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct LogLine {
     /// When it really happened.
+    #[schemars(with = "String")]
     pub at: Timestamp,
     /// That time on the library's clock.
     #[serde(skip)]
@@ -76,6 +82,7 @@ pub async fn log(library: &Library, actor: &Actor, request: ReadLog) -> Result<L
         query.push(" AND day >= ").push_bind(day);
     }
     query.push(" ORDER BY events.id DESC LIMIT ").push_bind(request.limit.unwrap_or(50));
+    query.push(" OFFSET ").push_bind(request.offset);
     let mut events = Vec::new();
     for (at, day, by, action, text, card, undone) in
         query.build_query_as().fetch_all(&mut *conn).await?.into_iter().rev()

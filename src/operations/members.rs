@@ -1,11 +1,12 @@
 //! Registering members, keeping their records, and erasing them.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::circulation::HouseRules;
 use super::holds::{self as hold_views, HoldView};
 use super::loans::{self as loan_views, LoanView};
-use super::{audit, audit::Event, fields, numbering, numbering::FormerNumber, resolve, transaction::Tx};
+use super::{Page, audit, audit::Event, fields, numbering, numbering::FormerNumber, resolve, transaction::Tx};
 use crate::actor::Actor;
 use crate::catalogue::Copy;
 use crate::db::{self, Conn};
@@ -16,10 +17,10 @@ use crate::library::Library;
 use crate::members::{self, GENERATED_PREFIX, Member};
 use crate::values::{Barcode, Day, Money, text};
 
-const MAX_FOUND: i64 = 200;
+const USUAL_PAGE: u32 = 200;
 
 /// In an edit, a field that is left out stays as it is, and an empty one is cleared.
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct MemberFields {
     /// The member's full name
     #[arg(long)]
@@ -47,6 +48,7 @@ pub struct MemberFields {
     pub block: Option<String>,
     /// Lift the block
     #[arg(long, conflicts_with = "block")]
+    #[serde(default)]
     pub unblock: bool,
     /// The member who is reached on their behalf
     #[arg(long, value_name = "CARD")]
@@ -59,7 +61,7 @@ pub struct MemberFields {
     pub keep_history: Option<bool>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct MemberView {
     pub card: Barcode,
     pub name: String,
@@ -72,11 +74,12 @@ pub struct MemberView {
     pub keeps_history: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Account {
     #[serde(flatten)]
     pub member: MemberView,
     pub guardian: Option<String>,
+    pub guardian_card: Option<Barcode>,
     /// For staff only.
     pub notes: Option<String>,
     /// Why the card can't borrow today.
@@ -92,13 +95,13 @@ pub struct Account {
     pub accruing: Money,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Members {
     pub members: Vec<MemberView>,
     pub more: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Erased {
     pub holds_cancelled: usize,
 }
@@ -143,15 +146,15 @@ pub async fn edit(library: &Library, actor: &Actor, card: &str, request: MemberF
     Ok(member.into())
 }
 
-pub async fn find(library: &Library, actor: &Actor, words: &str) -> Result<Members> {
+pub async fn find(library: &Library, actor: &Actor, words: &str, page: Page) -> Result<Members> {
     actor.require_staff()?;
-    let found = members::matching(&mut *library.read().await?, words, MAX_FOUND + 1).await?;
-    let more = found.len() as i64 > MAX_FOUND;
-    Ok(Members { members: found.into_iter().take(MAX_FOUND as usize).map(MemberView::from).collect(), more })
+    let page = page.or(USUAL_PAGE);
+    let mut found = members::matching(&mut *library.read().await?, &text::excerpt(words, 200), page.reach()).await?;
+    Ok(Members { more: page.cut(&mut found), members: found.into_iter().map(MemberView::from).collect() })
 }
 
 /// The actor that signs in with this card or name. The caller has made sure that it is they.
-pub async fn sign_in(library: &Library, vouching: &Actor, card: &str) -> Result<Actor> {
+pub async fn vouch_for(library: &Library, vouching: &Actor, card: &str) -> Result<Actor> {
     vouching.require_staff()?;
     Ok(Actor::Member(resolve::member(&mut *library.read().await?, vouching, card).await?.id))
 }
@@ -185,11 +188,12 @@ pub async fn show(library: &Library, actor: &Actor, card: Option<&str>) -> Resul
     let is_unresolved = |loan: &LoanView| matches!(loan.outcome, Some(Outcome::Lost | Outcome::ClaimedReturned));
     let (unresolved, history) = loan_views::views(&mut conn, &ended, today).await?.into_iter().partition(is_unresolved);
     let guardian = match member.guardian_id.filter(|_| actor.is_staff()) {
-        Some(id) => Some(db::require::<Member>(&mut conn, id).await?.label()),
+        Some(id) => Some(db::require::<Member>(&mut conn, id).await?),
         None => None,
     };
     Ok(Account {
-        guardian,
+        guardian: guardian.as_ref().map(Member::label),
+        guardian_card: guardian.map(|guardian| guardian.card),
         notes: member.notes.clone().filter(|_| actor.is_staff()),
         problems: house.problems(&mut conn, &member, today).await?.into_iter().map(|reason| reason.message).collect(),
         loans: loan_views::views(&mut conn, &out, today).await?,

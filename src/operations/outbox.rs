@@ -1,5 +1,6 @@
 //! Wording the queued notices, one letter for each member, and getting them out.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::mail::{Server, Unsent};
@@ -17,7 +18,7 @@ use crate::values::{Barcode, Day};
 /// A run that took notices and has not finished after this many seconds is taken to have died.
 const CLAIM_SECONDS: i64 = 3600;
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Letter {
     pub card: Barcode,
     pub name: String,
@@ -30,7 +31,7 @@ pub struct Letter {
     notices: Vec<i64>,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Delivered {
     pub mailed: usize,
     /// For members who can't be mailed.
@@ -40,7 +41,7 @@ pub struct Delivered {
     pub mail_errors: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Letters {
     pub letters: Vec<Letter>,
 }

@@ -1,8 +1,9 @@
 //! Setting the terms of loans. Loans that have begun keep theirs.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::{audit::Event, fields::bounded, transaction::Tx};
+use super::{audit::Event, fields::amount, fields::bounded, transaction::Tx};
 use crate::actor::Actor;
 use crate::error::{Result, refuse};
 use crate::lending::policies::{Policy, name_key};
@@ -10,7 +11,7 @@ use crate::lending::{Policies, Terms};
 use crate::library::Library;
 use crate::values::Money;
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct Scope {
     /// The members that it is for; by default, all
     #[arg(long)]
@@ -20,9 +21,10 @@ pub struct Scope {
     pub item_type: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct SetPolicy {
     #[command(flatten)]
+    #[serde(flatten)]
     pub scope: Scope,
     /// How long a loan or a renewal lasts
     #[arg(long, value_name = "DAYS")]
@@ -47,13 +49,13 @@ pub struct SetPolicy {
     pub fine_cap: Option<Money>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct PolicyList {
     /// The general policy first. Each has all the terms that apply to it, inherited ones too.
     pub policies: Vec<PolicyView>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct PolicyView {
     pub category: Option<String>,
     pub item_type: Option<String>,
@@ -68,14 +70,17 @@ pub async fn list(library: &Library) -> Result<PolicyList> {
 pub async fn set(library: &Library, actor: &Actor, request: SetPolicy) -> Result<PolicyList> {
     let mut tx = Tx::staff(library, actor, "policy set").await?;
     let old = request.scope.policy(&mut tx).await?;
+    if request.max_holds.is_some() && old.item_type.is_some() {
+        refuse!(invalid, "invalid_field", "The limit on holds is for all item types together.");
+    }
     let policy = Policy {
         loan_days: bounded("loan period", request.loan_days, 1..=730)?.or(old.loan_days),
         renewals: bounded("number of renewals", request.renewals, 0..=100)?.or(old.renewals),
         max_loans: bounded("limit on loans", request.max_loans, 0..=10_000)?.or(old.max_loans),
         max_holds: bounded("limit on holds", request.max_holds, 0..=10_000)?.or(old.max_holds),
         grace_days: bounded("number of grace days", request.grace_days, 0..=365)?.or(old.grace_days),
-        fine_per_day: request.fine_per_day.or(old.fine_per_day),
-        fine_cap: request.fine_cap.or(old.fine_cap),
+        fine_per_day: amount("fine", request.fine_per_day)?.or(old.fine_per_day),
+        fine_cap: amount("cap on fines", request.fine_cap)?.or(old.fine_cap),
         ..old.clone()
     };
     if policy != old {

@@ -1,5 +1,8 @@
 //! Renewing loans. Named copies are renewed all or none; of a member's loans, as many as can be.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use super::circulation::{self, HouseRules};
 use super::loans::{self as loan_views, Loans, NotRenewed};
 use super::resolve::{self, Setting};
@@ -13,16 +16,18 @@ use crate::lending::{Loan, Stock, loans, rules};
 use crate::library::Library;
 use crate::members::Member;
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct Renew {
     /// A barcode; or an ISBN, id or title, if it doesn't matter which copy
     #[arg(value_name = "COPY", required_unless_present = "member")]
+    #[serde(default, rename = "barcodes")]
     pub copies: Vec<String>,
     /// Whose loans; with no COPY, all of them
     #[arg(long, value_name = "CARD")]
     pub member: Option<String>,
     /// Go ahead in spite of the refusal with this code
     #[arg(long = "override", value_name = "CODE", value_delimiter = ',')]
+    #[serde(default)]
     pub overrides: Vec<String>,
 }
 
@@ -42,6 +47,7 @@ pub async fn renew(library: &Library, actor: &Actor, request: Renew) -> Result<L
             refuse!(conflict, "no_loans", "Card {} has nothing on loan.", member.card);
         }
     }
+    super::fields::copies(&wanted)?;
     let (mut renewed, mut not_renewed, mut all_reasons) = (Vec::new(), Vec::new(), Vec::new());
     for typed in &wanted {
         let book = resolve::book(&mut tx.conn, tx.today, typed, Setting::Desk).await?;

@@ -1,18 +1,23 @@
 //! Lists for staff to work from, each as rows under named columns.
 
-use serde::{Serialize, ser::SerializeStruct};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, ser::SerializeStruct};
 use serde_json::{Map, Value, json};
 
+use super::Page;
 use super::holds::{self, HoldView};
 use crate::actor::Actor;
 use crate::catalogue::{Copy, Title};
 use crate::db::Conn;
-use crate::error::Result;
+use crate::error::{Result, refuse};
+use crate::formats::{TableFormat, TableWriter};
 use crate::lending::{Hold, HoldState};
 use crate::library::Library;
 use crate::values::Day;
 
-#[derive(Debug, Clone, clap::Subcommand)]
+const MANY_HOLDS: f64 = 2.0;
+
+#[derive(Debug, Clone, Copy, clap::Subcommand)]
 pub enum Report {
     /// Loans past their due date, with how to reach each borrower
     Overdue,
@@ -25,24 +30,51 @@ pub enum Report {
         /// In this year, rather than ever
         #[arg(long)]
         year: Option<u16>,
-        /// How many works to list
-        #[arg(long, value_name = "N", default_value_t = 25)]
-        limit: u32,
     },
     /// Works with many holds for each copy, which may need more copies
     HoldsPerCopy {
         /// The fewest holds for each copy that count as many
-        #[arg(long, value_name = "N", default_value_t = 2.0)]
+        #[arg(long, value_name = "N", default_value_t = MANY_HOLDS)]
         at_least: f64,
     },
     /// Titles in stock whose work has never been lent
-    NeverBorrowed {
-        /// How many titles to list
-        #[arg(long, value_name = "N", default_value_t = 1000)]
-        limit: u32,
-    },
+    NeverBorrowed,
     /// How many loans began in each month
     LoansPerMonth,
+}
+
+/// A report by its name on the command line, for entrances that have no subcommands.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+pub struct AskReport {
+    /// For most-borrowed: in this year, rather than ever
+    pub year: Option<u16>,
+    /// For holds-per-copy: the fewest holds for each copy that count as many
+    pub at_least: Option<f64>,
+    #[serde(flatten)]
+    pub page: Page,
+}
+
+impl AskReport {
+    pub fn all(&self) -> [(&'static str, Report); 7] {
+        [
+            ("overdue", Report::Overdue),
+            ("pull-list", Report::PullList),
+            ("hold-shelf", Report::HoldShelf),
+            ("most-borrowed", Report::MostBorrowed { year: self.year }),
+            ("holds-per-copy", Report::HoldsPerCopy { at_least: self.at_least.unwrap_or(MANY_HOLDS) }),
+            ("never-borrowed", Report::NeverBorrowed),
+            ("loans-per-month", Report::LoansPerMonth),
+        ]
+    }
+
+    pub fn named(&self, name: &str) -> Result<Report> {
+        match self.all().into_iter().find(|(known, _)| *known == name) {
+            Some((_, report)) => Ok(report),
+            None => {
+                refuse!(not_found, "unknown_report", "The reports are {}.", self.all().map(|(name, _)| name).join(", "))
+            }
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -53,37 +85,41 @@ pub struct Table {
     pub more: bool,
 }
 
-pub async fn report(library: &Library, actor: &Actor, report: Report) -> Result<Table> {
+pub async fn report(library: &Library, actor: &Actor, report: Report, page: Page) -> Result<Table> {
     actor.require_staff()?;
+    let page = match report {
+        Report::MostBorrowed { .. } => page.or(25),
+        Report::NeverBorrowed => page.or(1000),
+        _ => page,
+    };
+    let limit = page.reach();
     let (conn, today) = (&mut *library.read().await?, library.now().today);
     let (columns, mut rows): (&[&str], _) = match report {
-        Report::Overdue => {
-            (&["due", "days_late", "barcode", "title", "card", "name", "phone", "email"], overdue(conn, today).await?)
-        }
+        Report::Overdue => (
+            &["due", "days_late", "barcode", "title", "card", "name", "phone", "email"],
+            overdue(conn, today, limit).await?,
+        ),
         Report::PullList => {
             (&["shelf", "barcode", "title", "author", "card", "name", "placed_on"], pull_list(conn, today).await?)
         }
         Report::HoldShelf => {
             (&["state", "pickup_by", "barcode", "title", "card", "name"], hold_shelf(conn, today).await?)
         }
-        Report::MostBorrowed { year, limit } => {
-            (&["loans", "title", "author", "id"], most_borrowed(conn, year, limit).await?)
-        }
+        Report::MostBorrowed { year } => (&["loans", "title", "author", "id"], most_borrowed(conn, year, limit).await?),
         Report::HoldsPerCopy { at_least } => (
             &["holds", "copies", "holds_per_copy", "title", "author", "id"],
             holds_per_copy(conn, today, at_least).await?,
         ),
-        Report::NeverBorrowed { limit } => {
+        Report::NeverBorrowed => {
             (&["title", "author", "year", "copies", "shelf", "id"], never_borrowed(conn, limit).await?)
         }
         Report::LoansPerMonth => {
-            let sql = "SELECT json_array(month, loans) FROM month_tallies WHERE loans > 0 ORDER BY month";
+            let sql = "SELECT json_array(substr(day, 1, 7), sum(loans)) FROM day_tallies WHERE loans > 0 \
+                GROUP BY substr(day, 1, 7) ORDER BY min(day)";
             (&["month", "loans"], arrays(sqlx::query_scalar(sql).fetch_all(conn).await?)?)
         }
     };
-    let more = matches!(report, Report::NeverBorrowed { limit } if rows.len() > limit as usize);
-    rows.truncate(rows.len() - usize::from(more));
-    Ok(Table { columns, rows, more })
+    Ok(Table { columns, more: page.cut(&mut rows), rows })
 }
 
 type Rows = Vec<Vec<Value>>;
@@ -93,13 +129,13 @@ fn arrays(rows: Vec<String>) -> Result<Rows> {
     Ok(rows.iter().map(|row| serde_json::from_str(row)).collect::<Result<_, _>>()?)
 }
 
-async fn overdue(conn: &mut Conn, today: Day) -> Result<Rows> {
+async fn overdue(conn: &mut Conn, today: Day, limit: i64) -> Result<Rows> {
     let sql = "SELECT json_array(due_on, (unixepoch(?1) - unixepoch(due_on)) / 86400, barcode, title, m.card, m.name, \
             coalesce(m.phone, guardian.phone), coalesce(m.email, guardian.email)) \
         FROM loans JOIN copies ON copies.id = copy_id JOIN titles ON titles.id = title_id \
         LEFT JOIN members AS m ON m.id = member_id LEFT JOIN members AS guardian ON guardian.id = m.guardian_id \
-        WHERE ended_on IS NULL AND due_on < ?1 ORDER BY due_on, loans.id";
-    arrays(sqlx::query_scalar(sql).bind(today).fetch_all(conn).await?)
+        WHERE ended_on IS NULL AND due_on < ?1 ORDER BY due_on, loans.id LIMIT ?2";
+    arrays(sqlx::query_scalar(sql).bind(today).bind(limit).fetch_all(conn).await?)
 }
 
 async fn pull_list(conn: &mut Conn, today: Day) -> Result<Rows> {
@@ -132,7 +168,7 @@ async fn hold_shelf(conn: &mut Conn, today: Day) -> Result<Rows> {
     Ok(views.into_iter().map(row).collect())
 }
 
-async fn most_borrowed(conn: &mut Conn, year: Option<u16>, limit: u32) -> Result<Rows> {
+async fn most_borrowed(conn: &mut Conn, year: Option<u16>, limit: i64) -> Result<Rows> {
     let sql = "SELECT json_array(loans, title, authors ->> 0, 'work:' || tally.work_id) FROM work_tallies AS tally \
         CROSS JOIN titles ON titles.id = (SELECT min(id) FROM titles WHERE work_id = tally.work_id) \
         WHERE tally.year = ? AND loans > 0 ORDER BY loans DESC LIMIT ?";
@@ -154,12 +190,12 @@ async fn holds_per_copy(conn: &mut Conn, today: Day, at_least: f64) -> Result<Ro
     Ok(rows.collect())
 }
 
-async fn never_borrowed(conn: &mut Conn, limit: u32) -> Result<Rows> {
+async fn never_borrowed(conn: &mut Conn, limit: i64) -> Result<Rows> {
     let sql = "SELECT json_array(title, authors ->> 0, titles.year, count(*), \
             nullif(concat_ws(', ', shelf, shelf_mark), ''), 'work:' || work_id) \
         FROM titles CROSS JOIN copies ON title_id = titles.id \
         WHERE NOT EXISTS (SELECT 1 FROM work_tallies AS tally WHERE tally.work_id = titles.work_id AND year = 0 AND loans > 0) \
-            AND status = 'in_stock' AND NOT reference GROUP BY titles.id LIMIT ? + 1";
+            AND status = 'in_stock' AND NOT reference GROUP BY titles.id LIMIT ?";
     arrays(sqlx::query_scalar(sql).bind(limit).fetch_all(conn).await?)
 }
 
@@ -169,6 +205,29 @@ fn cells(row: Value) -> Vec<Value> {
         other => vec![other],
     }
 }
+
+impl Table {
+    pub fn write_csv(self, out: impl std::io::Write + Send) -> Result<()> {
+        let mut writer = TableWriter::new(TableFormat::Csv, self.columns, out)?;
+        self.rows.into_iter().try_for_each(|row| writer.write(row))?;
+        writer.finish()
+    }
+}
+
+/// A cell as a person reads it.
+pub fn plain(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+crate::values::described_as!(Table, {
+    "type": "object",
+    "properties": {"rows": {"type": "array", "items": {"type": "object"}}, "more": {"type": "boolean"}},
+    "required": ["rows", "more"],
+});
 
 impl Serialize for Table {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

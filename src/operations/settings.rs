@@ -1,6 +1,8 @@
 //! The settings that hold for the whole library.
 
 use jiff::tz::TimeZone;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::{audit::Event, fields, fields::bounded, mail, transaction::Tx};
 use crate::actor::Actor;
@@ -10,7 +12,7 @@ use crate::values::{Money, text};
 
 const MAX_PAGE_CHARS: usize = 10_000;
 
-#[derive(Debug, Clone, Default, PartialEq, clap::Args)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema, clap::Args)]
 pub struct ChangeSettings {
     /// The library's name
     #[arg(long)]
@@ -38,6 +40,8 @@ pub struct ChangeSettings {
     pub overdue_notice_days: Option<i64>,
     /// The mail server, as smtps://USER@HOST or smtp://USER@HOST:587; its password is BOOKDESK_SMTP_PASSWORD
     #[arg(long, value_name = "URL")]
+    // Whoever sets it is sent the mail password, so it can't be set over HTTP.
+    #[serde(skip)]
     pub smtp_url: Option<String>,
     /// The address that notices come from
     #[arg(long, value_name = "ADDRESS")]
@@ -64,7 +68,7 @@ pub async fn change(library: &Library, actor: &Actor, request: ChangeSettings) -
         privacy_days: days("number of privacy days", request.privacy_days, 0, old.privacy_days)?,
         due_soon_days: days("number of due-soon days", request.due_soon_days, 0, old.due_soon_days)?,
         overdue_notice_days: days("gap between notices", request.overdue_notice_days, 1, old.overdue_notice_days)?,
-        debt_limit: request.debt_limit.unwrap_or(old.debt_limit),
+        debt_limit: fields::amount("debt limit", request.debt_limit)?.unwrap_or(old.debt_limit),
         ..old.clone()
     };
     fields::set(&mut settings.smtp_url, "mail server", request.smtp_url.as_ref())?;
@@ -82,6 +86,9 @@ pub async fn change(library: &Library, actor: &Actor, request: ChangeSettings) -
         tx.record(Event::plain("Changed the settings"));
     }
     tx.commit().await?;
+    if !library.is_dry_run() {
+        library.follow(&settings)?;
+    }
     Ok(settings)
 }
 

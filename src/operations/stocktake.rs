@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use foldhash::HashMap;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::holds::stocks_with_holds;
@@ -14,7 +15,7 @@ use crate::formats::{Source, Table};
 use crate::library::Library;
 use crate::values::{Barcode, CopyId, Day, text};
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Stocktake {
     pub scanned: usize,
     /// Should be on the shelves that were scanned, and was not seen.
@@ -28,7 +29,7 @@ pub struct Stocktake {
     pub unlabelled: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Finding {
     pub barcode: Barcode,
     pub title: String,

@@ -1,6 +1,7 @@
 //! Cataloguing by hand: adding, correcting and removing titles, and joining or splitting works.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::availability::Holding;
 use super::copies::CopyView;
@@ -16,16 +17,18 @@ use crate::library::Library;
 use crate::values::{Day, Isbn, TitleId, WorkId, text};
 
 /// In an edit, a field that is left out stays as it is, and an empty one is cleared.
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct TitleFields {
     /// With any subtitle after a colon
     #[arg(long)]
     pub title: Option<String>,
     /// Once for each author
     #[arg(long = "author", value_name = "AUTHOR")]
+    #[serde(default)]
     pub authors: Vec<String>,
     /// Once for each ISBN
     #[arg(long = "isbn", value_name = "ISBN")]
+    #[serde(default)]
     pub isbns: Vec<String>,
     /// The year of publication
     #[arg(long, allow_negative_numbers = true)]
@@ -56,14 +59,16 @@ pub struct TitleFields {
     pub audience: Option<String>,
     /// Once for each subject
     #[arg(long = "subject", value_name = "SUBJECT")]
+    #[serde(default)]
     pub subjects: Vec<String>,
     /// Another name that finds it, such as "1984"; once for each
     #[arg(long = "variant-title", value_name = "TITLE")]
+    #[serde(default)]
     pub variant_titles: Vec<String>,
 }
 
 /// A work with all its editions and copies.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct WorkView {
     #[serde(flatten)]
     pub holding: Holding,
@@ -74,13 +79,14 @@ pub struct WorkView {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Edition {
     pub title_id: TitleId,
     pub title: String,
     pub authors: Vec<String>,
     pub isbns: Vec<Isbn>,
     pub year: Option<i32>,
+    pub medium: Medium,
     #[serde(flatten)]
     pub details: Details,
     pub copies: Vec<CopyView>,
@@ -273,6 +279,7 @@ fn view(stock: &Stock, title: &Title, today: Day) -> WorkView {
         authors: title.authors.to_vec(),
         isbns: title.isbns.to_vec(),
         year: title.year,
+        medium: title.medium,
         details: title.details.0.clone(),
         copies: stock
             .copies
@@ -286,6 +293,27 @@ fn view(stock: &Stock, title: &Title, today: Day) -> WorkView {
 }
 
 impl TitleFields {
+    /// The fields of an edit that would leave the edition as it is.
+    pub fn of(edition: &Edition) -> Self {
+        let details = edition.details.clone();
+        Self {
+            title: Some(edition.title.clone()),
+            authors: edition.authors.clone(),
+            isbns: edition.isbns.iter().map(ToString::to_string).collect(),
+            year: edition.year.map(|year| year.to_string()),
+            medium: Some(edition.medium),
+            series: details.series,
+            series_number: details.series_number,
+            volume: details.volume,
+            edition: details.edition,
+            publisher: details.publisher,
+            language: details.language,
+            audience: details.audience,
+            subjects: details.subjects,
+            variant_titles: details.variant_titles,
+        }
+    }
+
     fn apply(&self, title: &mut Title) -> Result<()> {
         if let Some(name) = &self.title {
             title.rename(fields::required("title", name)?);

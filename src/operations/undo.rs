@@ -1,5 +1,6 @@
 //! Reversing a staff member's last action, by putting back the rows that it changed.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::audit::{self, Action, Change, Event};
@@ -18,7 +19,7 @@ use crate::library::{Library, Settings};
 use crate::members::Member;
 use crate::values::Day;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Undone {
     /// Give this back to undo exactly the action that a dry run described.
     pub action: i64,

@@ -99,6 +99,6 @@ pub async fn pull_list(desk: Desk, _: Nothing) -> Result<Fact> {
 
 /// Keeps only the columns that say nothing of members.
 async fn listed(desk: Desk, report: Report) -> Result<Vec<Listed>> {
-    let table = reports::report(&desk.library, &desk.actor, report).await?;
+    let table = reports::report(&desk.library, &desk.actor, report, Default::default()).await?;
     Ok(serde_json::from_value(serde_json::to_value(table)?["rows"].take())?)
 }

@@ -120,8 +120,11 @@ pub async fn change_due_date(desk: Desk, redate: Redate) -> Proposed {
     let day: Day =
         redate.due.parse().map_err(|why| Refusal::invalid("bad_arguments", format!("Bad arguments: {why}.")))?;
     // Naming a member picks out their loan here, and never moves a loan to them.
-    let listing =
-        loans::ListLoans { book: Some(redate.loan.book.clone()), member: redate.loan.card.clone(), overdue: false };
+    let listing = loans::ListLoans {
+        book: Some(redate.loan.book.clone()),
+        member: redate.loan.card.clone(),
+        ..Default::default()
+    };
     let copy = match &loans::list(&desk.library, &desk.actor, listing).await?.loans[..] {
         [] => return Err(Refusal::conflict("not_on_loan", "There is no such loan.").into()),
         [loan] => loan.barcode.to_string(),

@@ -54,3 +54,4 @@ impl fmt::Display for Barcode {
 }
 
 super::stored_as_text!(Barcode);
+super::described_as!(Barcode, {"type": "string", "format": "barcode"});

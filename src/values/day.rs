@@ -107,3 +107,4 @@ impl FromStr for Day {
 }
 
 super::stored_as_text!(Day);
+super::described_as!(Day, {"type": "string", "format": "date"});

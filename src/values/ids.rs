@@ -36,6 +36,7 @@ macro_rules! ids {
         }
 
         super::serialised_as_text!($name);
+        super::described_as!($name, {"type": "string", "pattern": (concat!("^", $prefix, "[0-9]+$"))});
     )+};
 }
 

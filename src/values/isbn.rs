@@ -1,11 +1,12 @@
 //! The one ISBN parser, for typed numbers and for the cells of a file.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::text;
 
 /// Thirteen digits when the check digit agrees; otherwise the digits as they were written.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, JsonSchema, Deserialize)]
 pub struct Isbn(String);
 
 /// What one cell of a file holds.

@@ -67,6 +67,8 @@ macro_rules! word_enum {
         pub enum $name { $($(#[$variant_doc])* $variant,)+ }
 
         impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
             pub fn word(self) -> &'static str {
                 match self { $(Self::$variant => $word,)+ }
             }
@@ -86,15 +88,36 @@ macro_rules! word_enum {
                     b'-' | b' ' => b'_',
                     _ => byte.to_ascii_lowercase(),
                 });
-                [$(Self::$variant),+]
-                    .into_iter()
+                Self::ALL
+                    .iter()
+                    .copied()
                     .find(|variant| variant.word().bytes().eq(text.clone()))
                     .ok_or_else(|| format!("expected one of: {}", [$($word),+].join(", ")))
             }
         }
 
         $crate::values::stored_as_text!($name);
+        $crate::values::described_as!($name, {"type": "string", "enum": Self::ALL});
     };
 }
 
-pub(crate) use {serialised_as_text, stored_as_text, word_enum};
+/// Gives a type that is text in JSON its schema.
+macro_rules! described_as {
+    ($name:ty, $schema:tt) => {
+        impl schemars::JsonSchema for $name {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!($schema)
+            }
+        }
+    };
+}
+
+pub(crate) use {described_as, serialised_as_text, stored_as_text, word_enum};

@@ -8,8 +8,11 @@ use serde::{Deserialize, Serialize};
 #[sqlx(transparent)]
 pub struct Money(pub i64);
 
+super::described_as!(Money, {"type": "integer", "format": "minor-units"});
+
 impl Money {
     pub const ZERO: Self = Self(0);
+    pub const MAX: Self = Self(99_999_999_999);
 }
 
 impl FromStr for Money {

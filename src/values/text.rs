@@ -73,6 +73,11 @@ pub fn list(items: &[String], conjunction: &str) -> String {
     }
 }
 
+pub fn capitalised(sentence: &str) -> String {
+    let mut chars = sentence.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
 /// The start of a text that may be of any length, for quoting in a message.
 pub fn excerpt(text: &str, chars: usize) -> String {
     match text.char_indices().nth(chars) {

@@ -30,7 +30,7 @@ INSERT INTO work_tallies
 SELECT work_id, CAST(substr(lent_on, 1, 4) AS INTEGER), count(*)
 FROM loans JOIN copies ON copies.id = copy_id JOIN titles ON titles.id = title_id GROUP BY 1, 2;
 INSERT INTO work_tallies SELECT work_id, 0, sum(loans) FROM work_tallies GROUP BY 1;
-INSERT INTO month_tallies SELECT substr(lent_on, 1, 7), count(*) FROM loans GROUP BY 1;
+INSERT INTO day_tallies SELECT lent_on, count(*) FROM loans GROUP BY 1;
 INSERT INTO loans (copy_id, member_id, lent_on, due_on, renewals, loan_days, renewals_allowed, fine_per_day,
     grace_days, carried_over)
 SELECT 1 + i * 10, 1 + i % ({titles} / 10), date('{today}', -(i % 26) || ' days'),

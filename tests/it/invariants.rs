@@ -126,7 +126,7 @@ async fn hold_invariants(library: &Library, file: &Connection, today: Day) {
         ),
         0
     );
-    assert_eq!(count("SELECT coalesce(sum(loans), 0) FROM month_tallies"), count("SELECT count(*) FROM loans"));
+    assert_eq!(count("SELECT coalesce(sum(loans), 0) FROM day_tallies"), count("SELECT count(*) FROM loans"));
     let overcharged = "SELECT count(*) FROM (SELECT sum(amount) AS charged FROM ledger WHERE loan_id IS NOT NULL GROUP BY loan_id, kind) \
                        WHERE charged < 0 OR charged > 3000";
     assert_eq!(count(overcharged), 0, "charged or reversed twice");

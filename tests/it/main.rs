@@ -2,8 +2,10 @@
 
 mod support;
 
+mod access;
 mod agent_loop;
 mod answers;
+mod api;
 mod assistant_writes;
 mod calendar;
 mod catalogue;
@@ -21,6 +23,7 @@ mod import_titles;
 mod invariants;
 mod lending;
 mod notices;
+mod pages;
 mod privacy;
 mod providers;
 mod reports;

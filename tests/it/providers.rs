@@ -136,12 +136,14 @@ fn a_rejected_parameter_is_changed_and_the_change_remembered() {
     let (model, answer, _) = ask([
         rejects("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
         rejects("Function tools are not supported unless reasoning_effort is 'none'."),
+        rejects("Unsupported value: 'temperature' does not support 0 with this model."),
         calls(&[("dance", "{}")]),
         says("Hi."),
     ]);
+    assert_eq!(model.requests()[0].body["temperature"], 0);
     let expected =
         json!({"max_tokens": null, "max_completion_tokens": 800, "reasoning_effort": "none", "temperature": null});
-    assert_fields(&model.requests()[3].body, expected);
+    assert_fields(&model.requests()[4].body, expected);
     assert_eq!(answer["source"], "model");
     assert_eq!(ask([rejects("max_tokens or max_completion_tokens, who knows")]).0.requests().len(), 2);
 }

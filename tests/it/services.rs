@@ -1,45 +1,11 @@
-//! `serve`, `mcp` and the weather tool.
+//! `mcp` and the weather tool.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
+use std::io::{BufRead, BufReader, Write};
 
 use serde_json::{Value, json};
 
 use crate::support::server::*;
 use crate::support::*;
-
-fn get(address: &str, path: &str, host: &str) -> (u16, Value) {
-    let (mut stream, mut reply) = (TcpStream::connect(address).unwrap(), String::new());
-    write!(stream, "GET {path} HTTP/1.1\r\nhost: {host}\r\nconnection: close\r\n\r\n").unwrap();
-    stream.read_to_string(&mut reply).unwrap();
-    (reply[9..12].parse().unwrap(), serde_json::from_str(reply.split_once("\r\n\r\n").unwrap().1).unwrap())
-}
-
-#[test]
-fn a_running_server_finds_a_title_as_soon_as_it_is_added() {
-    let town = Town::small();
-    let mut server = town.command("serve --listen 127.0.0.1:0").spawn().unwrap();
-    let announcement = BufReader::new(server.stderr.take().unwrap()).lines().next().unwrap().unwrap();
-    let address = announcement.rsplit('/').next().unwrap();
-    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-        assert_eq!(get(address, "/healthz", address).1["status"], "ok");
-        assert_eq!(get(address, "/api/search?q=middlemarch", address).1["results"], json!([]));
-        town.all("title add --title Middlemarch; copy add Middlemarch");
-        assert_eq!(
-            get(address, "/api/search?q=midlemarch&limit=5", "localhost"),
-            (200, town.json("search midlemarch --limit 5"))
-        );
-        let codes = [
-            ("/api/search?limit=x", address),
-            ("/api/search?limit=0", address),
-            ("/nowhere", address),
-            ("/healthz", "example.org"),
-        ];
-        assert_eq!(codes.map(|(path, host)| get(address, path, host).0), [400, 400, 404, 403]);
-    }));
-    server.kill().and_then(|()| server.wait()).unwrap();
-    assert!(outcome.is_ok());
-}
 
 #[test]
 fn mcp_serves_only_the_tools_that_read() {

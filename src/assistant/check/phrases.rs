@@ -224,7 +224,7 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
         if so|in that case|in the end|after all|at all|at last|as well|too|even|ever|else|nonetheless|nevertheless|\
         the thing is|truth is|honestly|frankly|basically|essentially|technically|specifically|strictly|clearly|obviously|naturally|\
         surely|apparently|evidently|according|per|as per|via|about that|on that|for this|for that|these days|facts show|tell me|\
-        rest assured|dont worry|no worries|not to worry|fear not|never mind|patient|hang on|hang in there|hold on|sit tight|hold tight",
+        fully|if you meant|running|rest assured|dont worry|no worries|not to worry|fear not|never mind|patient|hang on|hang in there|hold on|sit tight|hold tight",
     ),
     (&[Overdue], "overdue|late|past due|past its due date"),
     (
@@ -245,7 +245,7 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     (&[SetAside], "set aside|put aside|on the hold shelf|being held|held|reserved|on hold|being kept"),
     (
         &[Roughly],
-        "around|about|roughly|approximately|estimate is|best estimate|our estimate|an estimate|best guess|or so|thereabouts",
+        "around|about|roughly|approximately|estimate is|best estimate|our estimate|an estimate|best guess|or so|near|close to",
     ),
     (
         &[Place(1)],

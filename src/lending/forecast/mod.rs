@@ -3,6 +3,7 @@
 mod habits;
 
 use fastrand::Rng;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use habits::Habits;
@@ -22,7 +23,7 @@ const NEVER: i64 = 20 * 365;
 /// Closed days are looked up this far ahead.
 const CALENDAR_DAYS: i64 = 500;
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
 pub struct Expected {
     pub earliest: Day,
     pub likely: Day,

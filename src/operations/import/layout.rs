@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Import;
@@ -31,7 +32,7 @@ pub struct Layout {
     pub notes: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Column {
     pub position: usize,
     pub name: String,
@@ -49,6 +50,14 @@ struct Reading {
 
 impl Layout {
     pub fn of(source: &Source, request: &Import) -> Result<Self> {
+        let (mut layout, body) = Self::with_first_rows(source, request)?;
+        layout.require_essentials(source, &body)?;
+        layout.settle_date_orders(source, request.date_order)?;
+        Ok(layout)
+    }
+
+    /// As far as the first rows tell, whether or not the file could be loaded so.
+    pub fn with_first_rows(source: &Source, request: &Import) -> Result<(Self, Vec<Row>)> {
         let (reading, notes) = choose_reading(source, request)?;
         let header = reading.header.map(|at| reading.sample[at].clone());
         let body = &reading.sample[reading.header.map_or(0, |at| at + 1)..];
@@ -75,9 +84,7 @@ impl Layout {
             notes,
         };
         layout.apply(request)?;
-        layout.require_essentials(source, body)?;
-        layout.settle_date_orders(source, request.date_order)?;
-        Ok(layout)
+        Ok((layout, body.to_vec()))
     }
 
     pub fn columns_of(&self, field: Field) -> &[usize] {

@@ -15,6 +15,7 @@ pub(super) mod marc_titles;
 mod merging;
 mod named;
 mod names;
+pub mod preview;
 mod reading;
 mod rejects;
 mod report;
@@ -23,6 +24,9 @@ mod title_rows;
 pub mod undo;
 
 use std::{path::PathBuf, sync::Arc};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 pub(super) use self::cells::without_number_dress;
 pub use self::{
@@ -39,11 +43,11 @@ use self::{
 use super::{audit::Event, circulation::HouseRules, transaction::Tx};
 use crate::actor::Actor;
 use crate::error::{Error, Refusal, Result, refuse};
-use crate::formats::{Encoding, Format, Source};
+use crate::formats::{Encoding, Source};
 use crate::library::Library;
 use crate::values::{DateOrder, text};
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct Import {
     /// titles, members, loans or holds; by default, what the columns suggest
     #[arg(long)]
@@ -51,6 +55,7 @@ pub struct Import {
     /// Read a field from a column, by its name or number; or from a MARC subfield, as 'barcode=949$i'.
     /// With no column, the field is not read
     #[arg(long, value_name = "FIELD=COLUMN")]
+    #[serde(default)]
     pub map: Vec<String>,
     /// For text that is not Unicode: windows-1252, windows-1251, marc-8 and so on
     #[arg(long, value_name = "NAME")]
@@ -69,12 +74,15 @@ pub struct Import {
     pub copies: Option<usize>,
     /// The file is a new delivery: its copies come on top of those the library has
     #[arg(long)]
+    #[serde(default)]
     pub add_copies: bool,
     /// Copies with this value in this column are for reading in the library only
     #[arg(long, value_name = "COLUMN=VALUE")]
+    #[serde(default)]
     pub reference_if: Vec<String>,
     /// Write the rejected rows to this file, to be mended
     #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
     pub rejects: Option<PathBuf>,
 }
 
@@ -123,7 +131,7 @@ pub async fn import(
 ) -> Result<Report> {
     actor.require_staff()?;
     let source = Arc::new(source);
-    let is_marc = matches!(source.format(), Format::Marc | Format::MarcXml | Format::MarcJson);
+    let is_marc = source.format().is_marc();
     if is_marc && request.kind.is_some_and(|kind| kind != Kind::Titles) {
         refuse!(invalid, "wrong_kind", "{} is a MARC file, which holds only titles and their copies.", source.name());
     }

@@ -1,5 +1,6 @@
 //! What an import did, or would do.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Kind, layout::Column};
@@ -7,7 +8,7 @@ use super::{Kind, layout::Column};
 /// A list stops here, so that a wrong file of any size can't fill the memory. The counts go on.
 const MAX_LISTED: usize = 10_000;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Report {
     pub file: String,
     pub kind: Option<Kind>,
@@ -26,7 +27,7 @@ pub struct Report {
     pub notes: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Counts {
     pub titles_added: usize,
     pub titles_updated: usize,
@@ -39,7 +40,7 @@ pub struct Counts {
     pub holds_added: usize,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Remark {
     pub row: usize,
     pub reason: String,

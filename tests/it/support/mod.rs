@@ -1,5 +1,6 @@
 //! A library in a folder of its own, driven through the binary.
 
+pub mod served;
 pub mod server;
 
 use std::cell::RefCell;

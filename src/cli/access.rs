@@ -1,0 +1,98 @@
+//! `staff` and `token`.
+
+use super::output::table;
+use super::{Status, session::Session};
+use crate::error::Result;
+use crate::members::credentials::Holder;
+use crate::operations::access::{self, Named, NewPassword};
+
+#[derive(clap::Subcommand)]
+pub enum StaffCommand {
+    /// Let someone sign in to the staff's pages; by default, with a made-up password
+    Add(Password),
+    /// Give them a new password, which signs them out
+    Password(Password),
+    /// List those who can sign in
+    List,
+    /// Take their sign-in away. The log keeps their name
+    Remove(Name),
+}
+
+#[derive(clap::Subcommand)]
+pub enum TokenCommand {
+    /// Make a token that can do what staff can
+    Add(Name),
+    /// List the tokens' names
+    List,
+    /// Make a token useless, at once
+    #[command(visible_alias = "remove")]
+    Revoke(Name),
+}
+
+#[derive(clap::Args)]
+pub struct Name {
+    /// What the log calls them
+    name: String,
+}
+
+#[derive(clap::Args)]
+pub struct Password {
+    #[command(flatten)]
+    whose: Name,
+    #[command(flatten)]
+    secret: Secret,
+}
+
+#[derive(clap::Args)]
+pub struct Secret {
+    /// Read it from the first line of standard input
+    #[arg(long)]
+    stdin: bool,
+}
+
+impl Secret {
+    pub fn read(&self) -> Result<Option<String>> {
+        Ok(self.stdin.then(|| std::io::stdin().lines().next().unwrap_or(Ok(String::new()))).transpose()?)
+    }
+}
+
+pub async fn staff(session: &Session, command: StaffCommand) -> Result<Status> {
+    let staff = &session.staff;
+    let set = match command {
+        StaffCommand::List => return list(session, Holder::Staff).await,
+        StaffCommand::Remove(Name { name }) => return remove(session, Holder::Staff, &name).await,
+        StaffCommand::Add(Password { whose, secret }) => {
+            access::add_staff(session.writing(), staff, &whose.name, secret.read()?.as_deref()).await?
+        }
+        StaffCommand::Password(Password { whose, secret }) => {
+            access::set_password(session.writing(), staff, &whose.name, secret.read()?.as_deref()).await?
+        }
+    };
+    session.out.show(&set, |NewPassword { name, password }| match password {
+        Some(password) => format!("{name} can sign in with the password {password}\nIt can't be shown again."),
+        None => format!("{name} can sign in with that password."),
+    })
+}
+
+pub async fn token(session: &Session, command: TokenCommand) -> Result<Status> {
+    match command {
+        TokenCommand::List => list(session, Holder::Token).await,
+        TokenCommand::Revoke(Name { name }) => remove(session, Holder::Token, &name).await,
+        TokenCommand::Add(Name { name }) => {
+            let made = access::add_token(session.writing(), &session.staff, &name).await?;
+            session.out.warn("Keep this token now; it can't be shown again.");
+            session.out.show(&made, |made| made.token.clone())
+        }
+    }
+}
+
+async fn list(session: &Session, kind: Holder) -> Result<Status> {
+    let row = |named: &Named| [named.name.clone(), named.made_on.to_string()];
+    let all = access::list(&session.library, &session.staff, kind).await?;
+    session.out.show(&all, |all| table(&["Name", "Since"], all.names.iter().map(row), "There are none."))
+}
+
+async fn remove(session: &Session, kind: Holder, name: &str) -> Result<Status> {
+    let removed = access::remove(session.writing(), &session.staff, kind, name).await?;
+    session.out.show(&removed, |removed| format!("{} can no longer sign in.", removed.name))
+}

@@ -1,0 +1,111 @@
+//! `serve`.
+
+use anyhow::Context;
+use reqwest::Url;
+use tokio::net::TcpListener;
+use tracing::Level;
+
+use super::{Status, model::ModelArguments, session::Session};
+use crate::error::Result;
+use crate::http::{self, Options};
+use crate::members::credentials::Holder;
+use crate::operations::{access, lookup};
+
+#[derive(clap::Args)]
+pub struct ServeArguments {
+    /// The address and port
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    listen: String,
+    /// Where people reach it through a proxy, such as https://library.example.org
+    #[arg(long, env = "BOOKDESK_PUBLIC_URL", value_name = "URL", value_parser = site_address)]
+    public_url: Option<Url>,
+    /// Log every request's route, status and time
+    #[arg(long, short)]
+    verbose: bool,
+    #[command(flatten)]
+    model: ModelArguments,
+    /// The questions that one client can put to the model in an hour; the built-in answerer takes the rest
+    #[arg(long, value_name = "N", default_value_t = 30)]
+    model_per_client: u32,
+    /// The same, for all clients together in a day
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    model_per_day: u32,
+    #[arg(long, hide = true, env = "BOOKDESK_OPENLIBRARY_URL", default_value = lookup::OPEN_LIBRARY)]
+    open_library_url: String,
+}
+
+pub async fn serve(session: &Session, arguments: ServeArguments) -> Result<Status> {
+    let ServeArguments { listen, public_url, model_per_client, model_per_day, open_library_url, .. } = arguments;
+    let (model, out) = (arguments.model.chosen(), session.out);
+    let listener = TcpListener::bind(&listen).await.with_context(|| format!("could not listen on {listen}"))?;
+    let (address, stop) = (listener.local_addr()?, stopped()?);
+    let sign_ins = sign_ins(session).await?;
+    out.warn(&format!("Listening on http://{address}"));
+    out.warn_all(&sign_ins);
+    if !address.ip().is_loopback() && public_url.as_ref().is_none_or(|url| url.scheme() != "https") {
+        out.warn("Passwords and PINs will cross the network unencrypted; docs/service.md shows how to add TLS.");
+    }
+    let level = if arguments.verbose { Level::DEBUG } else { Level::INFO };
+    log_to_standard_error(level);
+    let options = Options {
+        public_url,
+        model,
+        model_per_client,
+        model_per_day,
+        open_library_url,
+        smtp_password: std::env::var("BOOKDESK_SMTP_PASSWORD").ok(),
+        runs_daily: !session.is_trial_on_real_library(),
+    };
+    http::serve(session.writing().clone(), listener, options, stop).await.map(|()| Status::Done)
+}
+
+/// Only our own events: those of sqlx and the HTTP client may quote what people typed.
+fn log_to_standard_error(level: Level) {
+    use tracing_subscriber::{filter::Targets, prelude::*};
+    let lines =
+        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    tracing_subscriber::registry().with(Targets::new().with_target("bookdesk", level)).with(lines).init();
+}
+
+/// The demo gets new ones on each run, so that no password is ever a default.
+async fn sign_ins(session: &Session) -> Result<Vec<String>> {
+    let (library, staff) = (&session.library, &session.staff);
+    if !session.is_demo() {
+        let is_locked_out = access::list(library, staff, Holder::Staff).await?.names.is_empty();
+        let hint = "No staff can sign in yet; `bookdesk staff add NAME` gives someone a password.";
+        return Ok(is_locked_out.then(|| hint.to_owned()).into_iter().collect());
+    }
+    let password = access::add_staff(library, staff, "librarian", None).await?.password.unwrap_or_default();
+    let mut lines = vec!["Sample sign-ins:".to_owned(), format!("  Staff   name librarian, password {password}")];
+    for card in ["M001", "M004"] {
+        let pin = access::set_pin(library, staff, card, None).await?.pin.unwrap_or_default();
+        lines.push(format!("  Member  card {card}, PIN {pin}"));
+    }
+    lines.push(format!("  API     token {}", access::add_token(library, staff, "demo").await?.token));
+    Ok(lines)
+}
+
+fn site_address(typed: &str) -> Result<Url, &'static str> {
+    let is_site = |url: &Url| matches!(url.scheme(), "http" | "https") && url.path() == "/";
+    Url::parse(typed)
+        .ok()
+        .filter(is_site)
+        .ok_or("expected an address with no path, such as https://library.example.org")
+}
+
+#[cfg(unix)]
+fn stopped() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stopped() -> Result<impl Future<Output = ()>> {
+    Ok(async { _ = tokio::signal::ctrl_c().await })
+}

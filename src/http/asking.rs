@@ -1,0 +1,95 @@
+//! Putting a client's question to the assistant, within the limits on the model.
+
+use std::net::IpAddr;
+use std::sync::{Mutex, PoisonError};
+
+use super::allowance::{Allowance, DAY, HOUR};
+use super::{App, Options};
+use crate::actor::Actor;
+use crate::agent::{Budget, Call, Client, Outcome, Proposal, Witness};
+use crate::assistant::{Answer, Assistant, Memory};
+use crate::error::Result;
+use crate::tools::{self, Fact};
+
+pub struct Model {
+    /// Each question takes a copy and gives it back, with its connections and what it has learnt of the server.
+    client: Mutex<Option<(Client, Budget)>>,
+    by_client: Allowance<IpAddr>,
+    by_day: Allowance<()>,
+}
+
+/// A change that a model proposed, kept until the person presses its button.
+#[derive(Debug, Clone)]
+pub struct Pending {
+    pub sentence: String,
+    pub call: Call,
+}
+
+/// Says yes only to the very sentence that the person has already agreed to, and notes any other.
+#[derive(Default)]
+pub struct Button {
+    agreed_to: Option<String>,
+    pub pending: Vec<Pending>,
+    declined: Option<String>,
+}
+
+impl Model {
+    pub fn new(options: &Options) -> Self {
+        Self {
+            client: Mutex::new(options.model.clone().map(|(endpoint, budget)| (Client::new(endpoint), budget))),
+            by_client: Allowance::new(options.model_per_client, HOUR),
+            by_day: Allowance::new(options.model_per_day, DAY),
+        }
+    }
+}
+
+pub async fn ask(
+    app: &App,
+    actor: &Actor,
+    client: IpAddr,
+    memory: &mut Memory,
+    question: &str,
+) -> Result<(Answer, Vec<Pending>)> {
+    let (model, mut button) = (&app.model, Button::default());
+    let shared = || model.client.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut assistant = Assistant::new(app.library.clone(), tools::registry(&app.library, actor), None);
+    let has_model = app.options.model.is_some();
+    if has_model && model.by_client.take(client) && model.by_day.take(()) {
+        assistant.model.clone_from(&shared());
+    }
+    std::mem::swap(&mut assistant.memory, memory);
+    let answer = assistant.ask(question, &mut button).await;
+    *memory = assistant.memory;
+    let mut answer = answer?;
+    // A warning may quote the model's server, which may quote the question or name the operator's account.
+    if !std::mem::take(&mut answer.warnings).is_empty() {
+        tracing::warn!("the model gave no answer; `bookdesk ask` with the same flags shows why");
+        answer.warnings.push("The model gave no answer, so this is the built-in one.".to_owned());
+    }
+    match assistant.model {
+        Some(used) => *shared() = Some(used),
+        None if has_model => {
+            answer.warnings.push("The model's limit is reached, so this is the built-in answer.".to_owned())
+        }
+        None => {}
+    }
+    Ok((answer, button.pending))
+}
+
+impl Button {
+    pub fn agreeing_to(sentence: String) -> Self {
+        Self { agreed_to: Some(sentence), ..Self::default() }
+    }
+}
+
+impl Witness<Fact> for Button {
+    fn confirm(&mut self, proposal: &Proposal<Fact>) -> bool {
+        let agreed = self.agreed_to.take_if(|sentence| *sentence == proposal.sentence).is_some();
+        self.declined = (!agreed).then(|| proposal.sentence.clone());
+        agreed
+    }
+
+    fn saw(&mut self, outcome: &Outcome<Fact>) {
+        self.pending.extend(self.declined.take().map(|sentence| Pending { sentence, call: outcome.call.clone() }));
+    }
+}

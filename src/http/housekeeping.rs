@@ -1,0 +1,45 @@
+//! What the server does by itself: `daily`, and forgetting idle sessions.
+
+use std::{sync::Arc, time::Duration, time::Instant};
+
+use tokio::sync::watch;
+
+use super::{App, allowance::HOUR};
+use crate::actor::Actor;
+use crate::error::Result;
+use crate::operations::{daily, settings};
+
+const ROUND: Duration = Duration::from_secs(60);
+
+pub async fn keep_house(app: Arc<App>, mut stopped: watch::Receiver<()>) {
+    let mut last_run = None;
+    loop {
+        app.sessions.forget_idle();
+        if let Err(error) = round(&app, &mut last_run).await {
+            tracing::error!(cause = ?error.to_string(), "the daily round failed");
+        }
+        if tokio::time::timeout(ROUND, stopped.changed()).await.is_ok() {
+            return;
+        }
+    }
+}
+
+/// `daily` is safe to repeat, and doing so each hour mails a ready hold on the day, and retries mail that failed.
+async fn round(app: &App, last_run: &mut Option<Instant>) -> Result<()> {
+    let (library, server) = (&app.library, &Actor::Staff("server".to_owned()));
+    let settings = settings::show(library, server).await?;
+    library.follow(&settings)?;
+    if !app.options.runs_daily || last_run.is_some_and(|at| at.elapsed() < HOUR) {
+        return Ok(());
+    }
+    *last_run = Some(Instant::now());
+    let done = daily::daily(library, server, app.options.smtp_password.as_deref()).await?;
+    let (mailed, to_print, unsent) = (done.delivered.mailed, done.delivered.printed.len(), done.delivered.unsent);
+    if unsent > 0 {
+        tracing::warn!(unsent, "mail failed; `bookdesk daily` shows why");
+    }
+    if settings.daily_ran_on != Some(done.day) || mailed + to_print > 0 {
+        tracing::info!(done.holds_expired, done.loans_anonymised, mailed, to_print, "ran daily");
+    }
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! The pull list, the hold shelf, and the slip that goes in a book.
+
+use std::sync::Arc;
+
+use maud::html;
+
+use super::reports;
+use crate::error::{Result, refuse};
+use crate::http::pages::{Page, Role::Staff, Site, drawings, visit::Visit};
+use crate::operations::copies;
+use crate::operations::reports::{Report, report};
+
+pub(super) fn add_to(site: &mut Site) {
+    site.page("/staff/holds", Staff, lists);
+    site.page("/staff/holds/slip", Staff, slip);
+}
+
+async fn lists(visit: Arc<Visit>) -> Result<Page> {
+    let list = |which| report(&visit.library, &visit.actor, which, crate::operations::Page::first(reports::ROWS));
+    let (pull, shelf) = tokio::try_join!(list(Report::PullList), list(Report::HoldShelf))?;
+    let body = html! {
+        h1 { "Holds" }
+        h2 { "Pull list" }
+        p.muted { "Fetch these from the shelves, and scan each at the desk to put it aside." }
+        (reports::rows("Pull list", &pull))
+        @if pull.more { p { a href="/staff/reports?name=pull-list" { "See the whole pull list" } } }
+        h2 { "Hold shelf" }
+        p.muted { "Scan any that is to clear; the desk says where it goes next." }
+        (reports::rows("Hold shelf", &shelf))
+        @if shelf.more { p { a href="/staff/reports?name=hold-shelf" { "See the whole hold shelf" } } }
+    };
+    Ok(Page::new("Holds", body))
+}
+
+/// Other members pass the hold shelf, so the slip has only the start of the surname and the end of the card number.
+async fn slip(visit: Arc<Visit>) -> Result<Page> {
+    let copy = copies::show(&visit.library, &visit.actor, visit.fields.get("barcode")).await?;
+    let Some(kept) = &copy.hold else {
+        refuse!(conflict, "not_kept", "Copy {} is not on the hold shelf.", copy.copy.barcode)
+    };
+    let surname = kept.name.split(',').next().and_then(|name| name.split(' ').next_back()).unwrap_or_default();
+    let (letters, card): (String, Vec<char>) =
+        (surname.chars().take(3).collect(), kept.card.as_str().chars().collect());
+    let body = html! {
+        .unprinted { h1 { "Hold slip" } p { "For " (kept.name) ". Print this page (Ctrl+P), and then go " a href="/staff/desk" { "back to the desk" } "." } }
+        .slip {
+            p.mark { (letters.to_uppercase()) " " (String::from_iter(&card[card.len().saturating_sub(4)..])) }
+            @if let Some(last) = kept.pickup_by { p { "Keep until " b { (last.in_words()) } } }
+            p { (copy.title) }
+            @if let Some(bars) = drawings::barcode(copy.copy.barcode.as_str()) { (bars) }
+            p { (copy.copy.barcode) " · " (visit.information.name) }
+        }
+    };
+    Ok(Page::new("Hold slip", body))
+}

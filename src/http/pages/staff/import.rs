@@ -1,0 +1,189 @@
+//! Importing a file: upload it, see and correct how it is read, then load it. And exporting.
+
+use std::sync::Arc;
+
+use axum::http::Method;
+use maud::{Markup, html};
+
+use crate::desk::wording::import_outcome;
+use crate::error::{Error, Result, refuse};
+use crate::http::fields::Fields;
+use crate::http::pages::forms::BLANK;
+use crate::http::pages::{Done, Page, Role::Staff, Site, layout, visit::Visit};
+use crate::http::transfer::{self, Upload, apart};
+use crate::operations::export::ExportFormat;
+use crate::operations::import::preview::{Preview, preview};
+use crate::operations::import::{self, Column, Field, Import, Kind, Remark, Report};
+
+const REMARKS_SHOWN: usize = 50;
+/// A change in one of these makes other columns, so what was chosen for the old ones no longer counts.
+const READING: [&str; 4] = ["kind", "sheet", "header_row", "encoding"];
+
+pub(super) fn add_to(site: &mut Site) {
+    site.page("/staff/import", Staff, async |visit| Ok(begin(&visit)));
+    site.action("/staff/import", Staff, async |visit| {
+        visit.remembered()?.upload.lock().await.clone_from(&visit.upload);
+        Ok(Done::saying("").then("/staff/import/review"))
+    });
+    site.page("/staff/import/review", Staff, review);
+    site.action("/staff/import/load", Staff, load);
+    site.action("/staff/import/undo", Staff, async |visit| {
+        let undone = apart(async move { import::undo::undo(&visit.library, &visit.actor).await }).await?;
+        Ok(Done::saying(format!("Took back the import of {}.", undone.file)))
+    });
+    site.add(Method::GET, "/staff/import/export", Staff, async |visit| {
+        transfer::export(visit.library.clone(), visit.actor.clone(), visit.fields.decode()?).await
+    });
+}
+
+fn begin(visit: &Visit) -> Page {
+    let (form, kinds) = (visit.query_form(), Kind::ALL.iter().map(|kind| (kind, kind.word())));
+    let body = html! {
+        h1 { "Import and export" }
+        section.panel {
+            h2 { "Import a file" }
+            p.muted { "A spreadsheet, CSV, JSON or MARC file of titles, members, loans or holds. You see how it is read before anything is saved." }
+            form.fields method="post" action="/staff/import" enctype="multipart/form-data" {
+                (visit.form("/staff/import").hidden(&[]))
+                label.wide { span { "File" } input type="file" name="file" required; }
+                .wide { button { "Upload" } }
+            }
+            details { summary { "Take back the last import" } (visit.form("/staff/import/undo").button("Take it back", &[])) }
+        }
+        section.panel {
+            h2 { "Export" }
+            form.fields action="/staff/import/export" {
+                (form.choice("kind", "What", kinds, ""))
+                (form.choice("format", "Format", ExportFormat::ALL.iter().map(|format| (format, format.word())), ""))
+                .wide { button.quiet { "Download" } }
+            }
+        }
+    };
+    Page::new("Import", body)
+}
+
+async fn uploaded(visit: &Visit) -> Result<Arc<Upload>> {
+    match visit.remembered()?.upload.lock().await.clone() {
+        Some(upload) => Ok(upload),
+        None => refuse!(not_found, "no_upload", "No file is waiting; upload one under Import."),
+    }
+}
+
+fn reading(fields: &Fields) -> String {
+    READING.map(|name| fields.get(name)).join("|")
+}
+
+/// The request that the form describes, and how the file is read under it.
+async fn planned(upload: Arc<Upload>, fields: Fields) -> Result<(Import, Preview)> {
+    apart(async move {
+        let mut request: Import = fields.decode()?;
+        let source = upload.source(request.encoding)?;
+        if fields.find("reading") == Some(&reading(&fields)) {
+            let chosen = |column: &Column| {
+                fields.find(&format!("column{}", column.position)).map_or(column.field, |field| field.parse().ok())
+            };
+            request.map = preview(&source, &request)?.maps_for(chosen);
+        }
+        preview(&source, &request).map(|preview| (request, preview))
+    })
+    .await
+}
+
+async fn review(visit: Arc<Visit>) -> Result<Page> {
+    let upload = uploaded(&visit).await?;
+    let (preview, rehearsal) = match planned(upload.clone(), visit.fields.clone()).await {
+        Ok((request, preview)) => {
+            (Some(preview), upload.import(visit.library.dry_run(), visit.actor.clone(), request).await)
+        }
+        Err(error) => (None, Err(error)),
+    };
+    let rehearsal = match rehearsal {
+        Err(Error::Refused(refusal)) => Err(refusal),
+        rehearsal => Ok(rehearsal?),
+    };
+    let form = visit.query_form();
+    let kinds = [(String::new(), "As the columns suggest")]
+        .into_iter()
+        .chain(Kind::ALL.iter().map(|kind| (kind.to_string(), kind.word())));
+    let orders = [("", "As the dates show"), ("day_first", "Day first"), ("month_first", "Month first")];
+    let checked = visit.here().split_once('?').map_or("", |(_, query)| query);
+    let body = html! {
+        h1 { "Import " (upload.name()) }
+        @match &rehearsal {
+            Ok(report) => .notice.warn role="status" {
+                p { "Nothing is saved yet. Loaded as " (report.kind.map_or("", Kind::word)) ", it would come to this: " b { (import_outcome(report)) } "." }
+                span.primary { (visit.form("/staff/import/load").button("Load it", &[("checked", checked), ("upload", upload.id())])) }
+            },
+            Err(refusal) => .notice.bad role="alert" { (layout::reasons(refusal)) p { "You can set that below." } },
+        }
+        form action="/staff/import/review" {
+            input type="hidden" name="reading" value=(reading(&visit.fields));
+            @if let Some(preview) = preview.filter(|preview| !preview.columns.is_empty()) { h2 { "Columns and first rows" } (columns(&preview)) }
+            .panel.fields {
+                (form.choice("kind", "The file holds", kinds, ""))
+                (form.text("encoding", "Encoding, if not Unicode", BLANK))
+                (form.choice("date_order", "Date order", orders, ""))
+                (form.input("number", "header_row", "Header row; 0 for none", BLANK, false))
+                (form.text("sheet", "Sheet", BLANK))
+                (form.input("number", "copies", "Copies, where none are given", BLANK, false))
+                (form.tick("add_copies", "A new delivery: add to the copies held", false))
+                .wide { button.quiet { "Check again with these changes" } }
+            }
+        }
+        @if let Ok(report) = &rehearsal { (remarks(report)) }
+    };
+    Ok(Page::new("Check the import", body))
+}
+
+fn columns(preview: &Preview) -> Markup {
+    let rows = html! {
+        @for (column, cells) in &preview.columns { tr {
+            @let name = if column.name.is_empty() { format!("Column {}", column.position) } else { column.name.clone() };
+            th scope="row" { (name) }
+            td { select name=(format!("column{}", column.position)) aria-label=(format!("Read {name} as")) {
+                option value="unused" { "Not used" }
+                @for field in Field::all_in(preview.kind) { option value=(field) selected[column.field == Some(field)] { (super::reports::in_words(field.word())) } }
+            } }
+            td.long.muted { (cells.join(" | ")) }
+        } }
+    };
+    layout::table("Columns", &["Column", "Read as", "First rows"], rows)
+}
+
+fn remarks(report: &Report) -> Markup {
+    let list = |heading: &str, remarks: &[Remark], count: usize| {
+        let rows = html! { @for remark in remarks.iter().take(REMARKS_SHOWN) { tr { td { (remark.row) } td.long.sentence { (remark.reason) } } } };
+        html! { @if count > 0 { h2 { (heading) " (" (count) ")" } (layout::table(heading, &["Row", "Why"], rows)) } }
+    };
+    html! {
+        @for note in &report.notes { p { (note) } }
+        (list("Rows that would be rejected", &report.rejected, report.rejected_count))
+        (list("Warnings", &report.warnings, report.warning_count))
+    }
+}
+
+/// It loads the file as it was last checked, which is what the page described.
+async fn load(visit: Arc<Visit>) -> Result<Done> {
+    let (upload, checked) = (uploaded(&visit).await?, Fields::of_query(visit.fields.get("checked")));
+    if upload.id() != visit.fields.get("upload") {
+        refuse!(
+            conflict,
+            "other_upload",
+            "Another file has been uploaded since, so nothing was loaded. This is that file."
+        );
+    }
+    let (request, _) = planned(upload.clone(), checked).await?;
+    // Taken first, so that a second press can't add a delivery twice.
+    if visit.remembered()?.upload.lock().await.take().is_none() {
+        return Ok(Done::saying("").then("/staff/import"));
+    }
+    match upload.import(visit.library.clone(), visit.actor.clone(), request).await {
+        Ok(report) => {
+            Ok(Done::saying(format!("Loaded {}: {}.", report.file, import_outcome(&report))).then("/staff/import"))
+        }
+        Err(error) => {
+            *visit.remembered()?.upload.lock().await = Some(upload);
+            Err(error)
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! How the library stands today, in figures and charts.
+
+use std::sync::Arc;
+
+use maud::html;
+
+use crate::error::Result;
+use crate::http::pages::{Page, Role::Staff, Site, drawings, visit::Visit};
+use crate::operations::overview::{self, Queue, Week};
+
+pub(super) fn add_to(site: &mut Site) {
+    site.page("/staff", Staff, show);
+}
+
+async fn show(visit: Arc<Visit>) -> Result<Page> {
+    let now = overview::overview(&visit.library, &visit.actor).await?;
+    let week = |week: &Week| (week.monday.civil().strftime("%-d %b").to_string(), week.loans);
+    let queue = |queue: &Queue| (html! { a href=(super::titles::address(queue.id)) { (queue.title) } }, queue.holds);
+    let figures = [
+        (now.on_loan, "on loan", "/staff/reports?name=loans-per-month"),
+        (now.overdue.iter().map(|band| band.loans).sum(), "overdue", "/staff/reports?name=overdue"),
+        (now.holds_waiting, "holds waiting", "/staff/holds"),
+        (now.holds_ready, "ready to collect", "/staff/holds"),
+    ];
+    let body = html! {
+        h1 { "Overview" }
+        ul.figures { @for (count, label, address) in figures { li { a.panel href=(address) { b { (count) } " " (label) } } } }
+        section.panel {
+            h2 { "Loans per week" }
+            (drawings::columns("Loans in the week from each Monday", &now.loans_per_week.iter().map(week).collect::<Vec<_>>()))
+        }
+        .columns {
+            section.panel {
+                h2 { "Overdue, by how late" }
+                (drawings::bars(&now.overdue.iter().map(|band| (html! { (band.how_late) }, band.loans)).collect::<Vec<_>>()))
+            }
+            section.panel {
+                h2 { "Longest queues" }
+                @if now.longest_queues.is_empty() { p.muted { "Nobody is waiting for anything." } }
+                (drawings::bars(&now.longest_queues.iter().map(queue).collect::<Vec<_>>()))
+            }
+        }
+    };
+    Ok(Page::new("Overview", body))
+}

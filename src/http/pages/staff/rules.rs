@@ -1,0 +1,144 @@
+//! Opening hours, closures, loan policies and settings.
+
+use std::sync::Arc;
+
+use maud::{Markup, html};
+
+use crate::calendar::WEEKDAYS;
+use crate::desk::wording::dates_moved;
+use crate::error::Result;
+use crate::http::fields::invalid;
+use crate::http::pages::forms::BLANK;
+use crate::http::pages::{Done, Page, Role::Staff, Site, about, layout, visit::Visit};
+use crate::library::Settings;
+use crate::operations::calendar::{self, CalendarView};
+use crate::operations::policy::{self, PolicyView};
+use crate::operations::settings;
+
+pub(super) fn add_to(site: &mut Site) {
+    site.page("/staff/rules", Staff, show);
+    site.action("/staff/rules/hours", Staff, async |visit| {
+        let day = |day| {
+            format!(
+                "{day}={}",
+                Some(visit.fields.get(day).trim()).filter(|hours| !hours.is_empty()).unwrap_or("closed")
+            )
+        };
+        Ok(moved(
+            "Saved the hours.",
+            calendar::set_hours(&visit.library, &visit.actor, &WEEKDAYS.map(day).join(" ")).await?,
+        ))
+    });
+    site.action("/staff/rules/close", Staff, async |visit| {
+        Ok(moved("Saved the closure.", calendar::close(&visit.library, &visit.actor, visit.fields.decode()?).await?))
+    });
+    site.action("/staff/rules/reopen", Staff, async |visit| {
+        let day = visit.fields.get("day").parse().map_err(invalid)?;
+        Ok(moved("Removed the closure.", calendar::reopen(&visit.library, &visit.actor, day).await?))
+    });
+    site.action("/staff/rules/policy", Staff, async |visit| {
+        policy::set(&visit.library, &visit.actor, visit.fields.decode()?).await?;
+        Ok(Done::saying("Saved the policy. Loans that have begun keep their terms."))
+    });
+    site.action("/staff/rules/remove", Staff, async |visit| {
+        policy::remove(&visit.library, &visit.actor, visit.fields.decode()?).await?;
+        Ok(Done::saying("Removed the policy."))
+    });
+    site.action("/staff/rules/settings", Staff, async |visit| {
+        settings::change(&visit.library, &visit.actor, visit.fields.decode()?).await?;
+        Ok(Done::saying("Saved the settings."))
+    });
+}
+
+fn moved(said: &str, view: CalendarView) -> Done {
+    Done::saying(format!("{said} {}", dates_moved(&view).unwrap_or_default()))
+}
+
+async fn show(visit: Arc<Visit>) -> Result<Page> {
+    let (calendar, policies) = (calendar::show(&visit.library).await?, policy::list(&visit.library).await?.policies);
+    let (settings, hours) = (settings::show(&visit.library, &visit.actor).await?, &visit.information.calendar);
+    let body = html! {
+        h1 { "Rules" }
+        .columns {
+            section.panel {
+                h2 { "Closures" }
+                ul.rows { @for closure in &calendar.closures {
+                    @let said = about::closed(closure);
+                    li { p { (said) } (visit.form("/staff/rules/reopen").button_for("Remove", &said, &[("day", &closure.from.to_string())])) }
+                } }
+                p.muted { "Due dates and pickup deadlines that fall on a closure move to the next open day." }
+                (visit.form("/staff/rules/close").with("Close the library", &[], |form| html! {
+                    (form.input("date", "from", "First day", BLANK, true)) (form.input("date", "to", "Last day", BLANK, false))
+                    (form.text("reason", "Reason, which members see", BLANK))
+                }))
+            }
+            section.panel {
+                h2 { "Opening hours" }
+                p.muted { "Write them as 9:00-13:00, 14:00-17:30. An empty day is closed." }
+                (visit.form("/staff/rules/hours").with("Save the hours", &[], |form| html! {
+                    @for (number, day) in (1..).zip(WEEKDAYS) { (form.text(day, day, hours.hours_on(number))) }
+                }))
+            }
+        }
+        (policies_panel(&visit, &policies))
+        (settings_panel(&visit, &settings))
+    };
+    Ok(Page::new("Rules", body))
+}
+
+fn policies_panel(visit: &Visit, policies: &[PolicyView]) -> Markup {
+    let rows = html! {
+        @for PolicyView { category, item_type, terms } in policies { tr {
+            @let scope = [("category", category.as_deref().unwrap_or_default()), ("item_type", item_type.as_deref().unwrap_or_default())];
+            @for (_, name) in scope { td { (if name.is_empty() { "All" } else { name }) } }
+            @for number in [terms.loan_days, terms.renewals, terms.max_loans, terms.max_holds, terms.grace_days] { td { (number) } }
+            td { (terms.fine_per_day) } td { (terms.fine_cap.map(|cap| cap.to_string()).unwrap_or_default()) }
+            td { @if category.is_some() || item_type.is_some() {
+                (visit.form("/staff/rules/remove").button_for("Remove", &format!("{} {}", scope[0].1, scope[1].1), &scope))
+            } }
+        } }
+    };
+    let numbers = [
+        ("loan_days", "Days"),
+        ("renewals", "Renewals"),
+        ("max_loans", "Most loans"),
+        ("max_holds", "Most holds"),
+        ("grace_days", "Grace days"),
+    ];
+    let headings =
+        [&["Members", "Items"][..], &numbers.map(|(_, label)| label), &["Fine a day", "Cap", "Change"]].concat();
+    html! {
+        section.panel {
+            h2 { "Loan policies" }
+            (layout::table("Loan policies", &headings, rows))
+            p.muted { "Leave the category and type empty for everyone and everything. A term left empty stays as it is." }
+            (visit.form("/staff/rules/policy").with("Set the policy", &[], |form| html! {
+                (form.text("category", "Member category", BLANK)) (form.text("item_type", "Item type", BLANK))
+                @for (name, label) in numbers { (form.input("number", name, label, BLANK, false)) }
+                (form.text("fine_per_day", "Fine a day", BLANK)) (form.text("fine_cap", "Cap on a fine", BLANK))
+            }))
+        }
+    }
+}
+
+fn settings_panel(visit: &Visit, settings: &Settings) -> Markup {
+    let days = [
+        ("pickup_days", "Days on the hold shelf", settings.pickup_days),
+        ("self_renewal_days", "Members renew in the last days", settings.self_renewal_days),
+        ("due_soon_days", "Days' notice of a due date", settings.due_soon_days),
+        ("overdue_notice_days", "Days between overdue notices", settings.overdue_notice_days),
+        ("privacy_days", "Days until a borrower is forgotten", settings.privacy_days),
+    ];
+    let page: Vec<&str> = settings.information.iter().flat_map(|page| page.lines()).collect();
+    html! {
+        section.panel {
+            h2 { "Settings" }
+            (visit.form("/staff/rules/settings").with("Save the settings", &[], |form| html! {
+                (form.required("name", "The library's name", Some(&settings.name))) (form.required("timezone", "Time zone", Some(&settings.timezone)))
+                @for (name, label, value) in days { (form.input("number", name, label, Some(value), true)) }
+                (form.text("debt_limit", "No loans when owing over", Some(settings.debt_limit)))
+                .wide { (form.lines("information", "What members should know, a paragraph to a line", &page)) }
+            }))
+        }
+    }
+}

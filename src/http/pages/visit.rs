@@ -1,0 +1,192 @@
+//! One request for a page: who is there, what they sent, and what their session remembers.
+
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use axum::extract::{FromRequest, Multipart, Request};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use cookie::{Cookie, SameSite};
+
+use super::{Page, conversation::Talk, layout, staff::DeskScreen};
+use crate::actor::Actor;
+use crate::error::{Kind, Refusal, Result};
+use crate::http::fields::{Fields, invalid};
+use crate::http::route::{Incoming, Role};
+use crate::http::transfer::Upload;
+use crate::http::{App, guard, sessions::Session};
+use crate::library::Library;
+use crate::members::secrets;
+use crate::operations::access::{self, SignedIn};
+use crate::operations::information::{self, Information};
+
+pub struct Visit {
+    pub app: Arc<App>,
+    pub library: Library,
+    pub actor: Actor,
+    pub client: IpAddr,
+    pub information: Information,
+    /// The path's parameter.
+    pub subject: String,
+    /// The query, or the posted form.
+    pub fields: Fields,
+    pub upload: Option<Arc<Upload>>,
+    /// What the last action left to be said.
+    pub notice: Option<Notice>,
+    pub session: Option<Arc<Session>>,
+    address: String,
+    is_post: bool,
+}
+
+#[derive(Default)]
+pub struct Remembered {
+    notice: Mutex<Option<Notice>>,
+    pub(super) talk: tokio::sync::Mutex<Talk>,
+    pub(super) desk: tokio::sync::Mutex<Option<DeskScreen>>,
+    pub(super) upload: tokio::sync::Mutex<Option<Arc<Upload>>>,
+}
+
+pub enum Notice {
+    Done(String),
+    Refused { refusal: Box<Refusal>, action: &'static str, fields: Fields },
+}
+
+impl Visit {
+    pub async fn begin(mut incoming: Incoming) -> Result<Self> {
+        let (app, is_post) = (incoming.app.clone(), !incoming.parts.method.is_safe());
+        let (library, session) =
+            (app.library.clone(), session_of(&app, incoming.header(header::COOKIE).unwrap_or_default()).await?);
+        let actor =
+            session.as_ref().and_then(|session| session.who.as_ref()).map_or(Actor::Public, |who| who.actor.clone());
+        let has_file = incoming.header(header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with("multipart/"));
+        let (fields, upload) = match is_post {
+            false => (Fields::of_query(incoming.query()), None),
+            true if has_file && actor.is_staff() && incoming.role == Role::Staff => with_file(&mut incoming).await?,
+            true => (Fields::parse(&incoming.small_body().await?), None),
+        };
+        let notice = session.as_ref().filter(|_| !is_post).and_then(|session| session.remembered.notice().take());
+        let address = incoming.parts.uri.path_and_query().map(ToString::to_string).unwrap_or_default();
+        let (information, Incoming { client, subject, .. }) = (information::information(&library).await?, incoming);
+        Ok(Self {
+            app,
+            library,
+            actor,
+            client,
+            information,
+            subject,
+            fields,
+            upload,
+            notice,
+            session,
+            address,
+            is_post,
+        })
+    }
+
+    pub fn who(&self) -> Option<&SignedIn> {
+        self.session.as_ref()?.who.as_ref()
+    }
+
+    /// Of the member who is signed in.
+    pub fn card(&self) -> String {
+        self.who().and_then(|who| who.card.as_ref()).map(ToString::to_string).unwrap_or_default()
+    }
+
+    /// For a route that only those who are signed in reach.
+    pub fn remembered(&self) -> Result<&Remembered> {
+        Ok(&self.session.as_ref().ok_or_else(|| anyhow::anyhow!("the route has no session"))?.remembered)
+    }
+
+    /// A form that acts for someone must be one that their own session made.
+    pub fn require_own_form(&self) -> Result<()> {
+        let is_own = |session: &Arc<Session>| {
+            secrets::digest(&session.form_token) == secrets::digest(self.fields.get("form_token"))
+        };
+        if self.is_post && self.who().is_some() && !self.session.as_ref().is_some_and(is_own) {
+            let message = "That form is out of date, so nothing was done. Go back, reload the page and try again.";
+            return Err(Refusal::new(Kind::Forbidden, "stale_form", message).into());
+        }
+        Ok(())
+    }
+
+    /// This page's address; of an action, that of the page with its form.
+    pub fn here(&self) -> &str {
+        if self.is_post { self.back() } else { &self.address }
+    }
+
+    pub fn back(&self) -> &str {
+        self.local_address("back").unwrap_or("/")
+    }
+
+    /// A field that says where to go, unless it leads off this site.
+    pub fn local_address(&self, name: &str) -> Option<&str> {
+        let is_plain = |address: &&str| address.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+        self.fields.find(name).filter(|address| address.starts_with('/') && !address.starts_with("//")).filter(is_plain)
+    }
+
+    pub fn show(&self, status: StatusCode, page: Page) -> Response {
+        // A 401 must name an HTTP way of signing in, and a form is none.
+        let status = if status == StatusCode::UNAUTHORIZED { StatusCode::FORBIDDEN } else { status };
+        (status, layout::page(self, &page)).into_response()
+    }
+
+    /// An empty value removes the cookie.
+    pub fn with_cookie(&self, value: String, response: impl IntoResponse) -> Result<Response> {
+        let mut cookie =
+            Cookie::build((cookie_name(&self.app), value)).path("/").http_only(true).same_site(SameSite::Lax).build();
+        cookie.set_secure(guard::is_https(&self.app));
+        if cookie.value().is_empty() {
+            cookie.make_removal();
+        }
+        Ok(([(header::SET_COOKIE, HeaderValue::try_from(cookie.to_string())?)], response).into_response())
+    }
+}
+
+impl Remembered {
+    pub(super) fn leave(&self, notice: Notice) {
+        *self.notice() = Some(notice);
+    }
+
+    fn notice(&self) -> std::sync::MutexGuard<'_, Option<Notice>> {
+        self.notice.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// With the prefix, a browser lets no other host set it.
+fn cookie_name(app: &App) -> &'static str {
+    if guard::is_https(app) { "__Host-bookdesk" } else { "bookdesk" }
+}
+
+async fn session_of(app: &App, sent: &str) -> Result<Option<Arc<Session>>> {
+    let ours = Cookie::split_parse(sent).flatten().find(|cookie| cookie.name() == cookie_name(app));
+    let Some(session) = ours.and_then(|cookie| app.sessions.resume(cookie.value())) else { return Ok(None) };
+    match &session.who {
+        Some(who) if !access::is_current(&app.library, who).await? => {
+            app.sessions.end(&session);
+            Ok(None)
+        }
+        _ => Ok(Some(session)),
+    }
+}
+
+async fn with_file(incoming: &mut Incoming) -> Result<(Fields, Option<Arc<Upload>>)> {
+    let mut request = Request::from_parts(incoming.parts.clone(), std::mem::take(&mut incoming.body));
+    axum::extract::DefaultBodyLimit::max(crate::http::transfer::MAX_UPLOAD_BYTES + (1 << 20)).apply(&mut request);
+    let mut parts = Multipart::from_request(request, &()).await.map_err(|error| invalid(error.body_text()))?;
+    let (mut fields, mut upload) = (Fields::default(), None);
+    while let Some(mut part) = parts.next_field().await.map_err(|error| invalid(error.body_text()))? {
+        if let Some(name) = part.file_name().map(str::to_owned) {
+            upload = Some(Arc::new(Upload::receive(&name, part).await?));
+            continue;
+        }
+        let mut value = Vec::new();
+        while let Some(chunk) = part.chunk().await.map_err(|error| invalid(error.body_text()))? {
+            value.extend(chunk);
+            if value.len() > 4096 || fields.0.len() > 16 {
+                return Err(invalid("the form has too much beside its file".to_owned()));
+            }
+        }
+        fields.0.push((part.name().unwrap_or_default().to_owned(), String::from_utf8_lossy(&value).into_owned()));
+    }
+    Ok((fields, upload))
+}
