@@ -14,6 +14,8 @@ CREATE TABLE settings (
     smtp_url TEXT,
     mail_from TEXT,
     information TEXT,
+    backup_folder TEXT,
+    backups_kept INTEGER NOT NULL,
     daily_ran_on TEXT
 ) STRICT;
 

@@ -15,6 +15,7 @@ use crate::values::{Day, Money};
 
 #[derive(Clone)]
 pub struct Library {
+    path: Arc<Path>,
     pool: SqlitePool,
     /// Writers queue here, so that they never hold more than one of the readers' connections.
     writer: Arc<Mutex<()>>,
@@ -42,6 +43,9 @@ table! {
         mail_from: Option<String>,
         /// The page that staff write for members, a paragraph to a line.
         information: Option<String>,
+        /// Where `daily` keeps its backups.
+        backup_folder: Option<String>,
+        backups_kept: i64,
         daily_ran_on: Option<Day>,
     }
 }
@@ -58,6 +62,7 @@ impl Settings {
             privacy_days: 30,
             due_soon_days: 3,
             overdue_notice_days: 7,
+            backups_kept: 14,
             ..Self::default()
         }
     }
@@ -72,7 +77,7 @@ impl Library {
         let pool = db::open(path).await?;
         let settings = db::on_one_connection(&pool, Settings::load).await??;
         let zone = Arc::new(RwLock::new(TimeZone::UTC));
-        let library = Self { pool, writer: Arc::default(), clock, zone, dry_run: false };
+        let library = Self { path: path.into(), pool, writer: Arc::default(), clock, zone, dry_run: false };
         library.follow(&settings).map(|()| library)
     }
 
@@ -100,6 +105,10 @@ impl Library {
     /// The same library, where every operation gives its receipt and keeps nothing.
     pub fn dry_run(&self) -> Self {
         Self { dry_run: true, ..self.clone() }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn is_dry_run(&self) -> bool {

@@ -9,6 +9,7 @@ pub mod provenance;
 pub mod search;
 mod title;
 pub mod titles;
+pub mod upkeep;
 
 pub use copies::{Copy, CopyStatus};
 pub use grouping::{author_key, same_author, same_edition, same_work, share_isbn, similar, work_for};

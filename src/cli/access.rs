@@ -9,23 +9,30 @@ use crate::operations::access::{self, Named, NewPassword};
 #[derive(clap::Subcommand)]
 pub enum StaffCommand {
     /// Let someone sign in to the staff's pages; by default, with a made-up password
+    #[command(after_help = "Example: bookdesk staff add desk")]
     Add(Password),
     /// Give them a new password, which signs them out
+    #[command(after_help = "Example: bookdesk staff password desk")]
     Password(Password),
     /// List those who can sign in
+    #[command(after_help = "Example: bookdesk staff list")]
     List,
     /// Take their sign-in away. The log keeps their name
+    #[command(after_help = "Example: bookdesk staff remove desk")]
     Remove(Name),
 }
 
 #[derive(clap::Subcommand)]
 pub enum TokenCommand {
     /// Make a token that can do what staff can
+    #[command(after_help = "Example: bookdesk token add kiosk")]
     Add(Name),
     /// List the tokens' names
+    #[command(after_help = "Example: bookdesk token list")]
     List,
     /// Make a token useless, at once
     #[command(visible_alias = "remove")]
+    #[command(after_help = "Example: bookdesk token revoke kiosk")]
     Revoke(Name),
 }
 

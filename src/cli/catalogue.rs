@@ -19,6 +19,7 @@ use crate::values::Barcode;
 pub enum TitleCommand {
     /// Add a title. With an ISBN and no title, look it up in Open Library first
     #[command(group = clap::ArgGroup::new("named").args(["title", "isbns"]).required(true).multiple(true))]
+    #[command(after_help = "Example: bookdesk title add --title Middlemarch --author \"George Eliot\"")]
     Add {
         #[command(flatten)]
         fields: TitleFields,
@@ -30,6 +31,7 @@ pub enum TitleCommand {
         open_library_url: String,
     },
     /// Correct a title. An empty value clears a field
+    #[command(after_help = "Example: bookdesk title edit Holes --subject Friendship")]
     Edit {
         /// An ISBN, a barcode, an id or a title
         book: String,
@@ -37,10 +39,13 @@ pub enum TitleCommand {
         fields: TitleFields,
     },
     /// Show a work's editions and copies
+    #[command(after_help = "Example: bookdesk title show Emma")]
     Show(Named),
     /// Remove an edition and its copies
+    #[command(after_help = "Example: bookdesk title remove Holes")]
     Remove(Named),
     /// Make the editions of OTHER editions of BOOK, with one queue
+    #[command(after_help = "Example: bookdesk title join Emma Persuasion")]
     Join {
         /// The work to keep
         book: String,
@@ -48,6 +53,7 @@ pub enum TitleCommand {
         other: String,
     },
     /// Make one edition a work of its own
+    #[command(after_help = "Example: bookdesk title split 9780007119318")]
     Split(Named),
 }
 
@@ -66,6 +72,7 @@ pub struct OneCopy {
 #[derive(clap::Subcommand)]
 pub enum CopyCommand {
     /// Add a copy of a title
+    #[command(after_help = "Example: bookdesk copy add Emma --barcode 30500")]
     Add {
         #[command(flatten)]
         named: Named,
@@ -73,6 +80,7 @@ pub enum CopyCommand {
         fields: CopyFields,
     },
     /// Correct a copy, or replace its label. An empty value clears a field
+    #[command(after_help = "Example: bookdesk copy edit 30004 --shelf Fiction")]
     Edit {
         #[command(flatten)]
         one: OneCopy,
@@ -80,6 +88,7 @@ pub enum CopyCommand {
         fields: CopyFields,
     },
     /// Give an unknown label to an unlabelled copy of BOOK, or to a new copy or title
+    #[command(after_help = "Example: bookdesk copy label 30500 Holes")]
     Label {
         /// The number on the label
         barcode: Barcode,
@@ -87,15 +96,20 @@ pub enum CopyCommand {
         named: Named,
     },
     /// Show a copy, and who has it
+    #[command(after_help = "Example: bookdesk copy show 30004")]
     Show(OneCopy),
     /// Take a copy out of the collection
+    #[command(after_help = "Example: bookdesk copy withdraw 30004")]
     Withdraw(OneCopy),
     /// Record that a copy is not on its shelf
+    #[command(after_help = "Example: bookdesk copy missing 30004")]
     Missing(OneCopy),
     /// Take a copy off the shelves for repair
+    #[command(after_help = "Example: bookdesk copy damaged 30004")]
     Damaged(OneCopy),
     /// Put a lost, missing, damaged or withdrawn copy back in stock
     #[command(visible_alias = "repaired")]
+    #[command(after_help = "Example: bookdesk copy found 30004")]
     Found(OneCopy),
 }
 

@@ -147,11 +147,24 @@ pub enum Command {
         /// It must not exist yet
         file: PathBuf,
     },
+    /// Check a backup, and make it the library; the file that it replaces is kept
+    #[command(after_help = "Example: bookdesk restore library-2026-10-12.db")]
+    Restore {
+        /// The backup, which stays as it is
+        file: PathBuf,
+    },
+    /// Test the library's file, its lending records and its search index
+    #[command(after_help = "Example: bookdesk check")]
+    Check {
+        /// Make the search index afresh first
+        #[arg(long, visible_alias = "rebuild")]
+        rebuild_index: bool,
+    },
     /// Serve the catalogue, the staff's pages and the API over HTTP
     #[command(after_help = "Example: bookdesk serve --listen 127.0.0.1:8080")]
     Serve(serving::ServeArguments),
     /// Give staff their sign-ins to the pages
-    #[command(subcommand, after_help = "Example: bookdesk staff add Robin")]
+    #[command(subcommand, after_help = "Example: bookdesk staff add desk")]
     Staff(access::StaffCommand),
     /// Give programs their tokens for the API
     #[command(subcommand, after_help = "Example: bookdesk token add kiosk")]
@@ -159,4 +172,10 @@ pub enum Command {
     /// Serve the read-only tools to an MCP client on standard input and output
     #[command(after_help = "Example: bookdesk mcp --member M001")]
     Mcp(asking::ToolArguments),
+    /// Print the script that lets a shell complete these commands
+    #[command(after_help = "Example: bookdesk completions bash")]
+    Completions {
+        /// Which shell
+        shell: clap_complete::Shell,
+    },
 }

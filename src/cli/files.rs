@@ -1,4 +1,4 @@
-//! The commands that make or read files: `init`, `import`, `export`, `backup` and `stocktake`.
+//! The commands that read or write records as files: `import`, `export` and `stocktake`.
 
 use std::{
     fs::File,
@@ -10,15 +10,14 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::output::{Output, cell, table};
-use super::{Status, commands::Globals, session::Session};
+use super::output::{cell, table};
+use super::{Status, session::Session};
 use crate::desk::wording::import_outcome;
 use crate::error::{Result, refuse};
 use crate::formats::{Encoding, Source};
 use crate::operations::export::{self, ExportFormat};
 use crate::operations::import::{self, Import, Kind, Remark, Report};
 use crate::operations::stocktake::{self, Finding, Stocktake};
-use crate::operations::{backup, init};
 use crate::values::text;
 
 const REMARKS_SHOWN: usize = 10;
@@ -59,16 +58,6 @@ pub struct StocktakeArguments {
     /// For text that is not Unicode, such as windows-1252
     #[arg(long, value_name = "NAME")]
     encoding: Option<Encoding>,
-}
-
-pub async fn init(globals: &Globals, out: Output, request: init::Init) -> Result<Status> {
-    if globals.demo {
-        refuse!(invalid, "demo_init", "The demo library needs no init; `bookdesk init --sample` makes one that lasts.");
-    }
-    out.show(&init::init(&globals.path()?, request).await?, |made| {
-        let next = if made.sample { "" } else { "\nNext, load its books with `bookdesk import FILE`." };
-        format!("Made {} at {}, in the time zone {}.{next}", made.name, made.file.display(), made.timezone)
-    })
 }
 
 pub async fn import(session: &Session, arguments: ImportArguments) -> Result<Status> {
@@ -167,13 +156,6 @@ pub async fn export(session: &Session, ExportArguments { kind, format, output }:
             path.display()
         )
     })
-}
-
-pub async fn backup(session: &Session, file: &Path) -> Result<Status> {
-    let backup = backup::backup(&session.library, &session.staff, file).await?;
-    session
-        .out
-        .show(&backup, |backup| format!("Copied the library to {}, and checked the copy.", backup.file.display()))
 }
 
 pub async fn stocktake(session: &Session, arguments: StocktakeArguments) -> Result<Status> {

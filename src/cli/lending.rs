@@ -14,22 +14,29 @@ use crate::values::{Day, Money};
 #[derive(clap::Subcommand)]
 pub enum LoanCommand {
     /// List open loans, soonest due first
+    #[command(after_help = "Example: bookdesk loan list --overdue")]
     List(ListLoans),
     /// Change a loan's due date, or complete one that was carried over
+    #[command(after_help = "Example: bookdesk loan edit \"Wolf Hall\" --due 2026-10-28")]
     Edit(EditLoan),
     /// Record that the borrower lost the copy, and charge its price
+    #[command(after_help = "Example: bookdesk loan lost \"Gone Girl\"")]
     Lost(WriteOff),
     /// Record that the borrower says the copy came back
+    #[command(after_help = "Example: bookdesk loan claim \"Gone Girl\"")]
     Claim(WriteOff),
 }
 
 #[derive(clap::Subcommand)]
 pub enum HoldCommand {
     /// Put a member in the queue for a book
+    #[command(after_help = "Example: bookdesk hold place M004 \"The Martian\"")]
     Place(PlaceHold),
     /// Take a member out of the queue
+    #[command(after_help = "Example: bookdesk hold cancel M002 \"The Martian\"")]
     Cancel(WhichHold),
     /// Pass a hold over, keeping its place
+    #[command(after_help = "Example: bookdesk hold suspend M002 \"The Martian\" --until 2026-11-02")]
     Suspend {
         #[command(flatten)]
         which: WhichHold,
@@ -38,9 +45,11 @@ pub enum HoldCommand {
         until: Option<Day>,
     },
     /// End a suspension
+    #[command(after_help = "Example: bookdesk hold resume M002 \"The Martian\"")]
     Resume(WhichHold),
     /// Move a hold to another place in its queue
     #[command(visible_alias = "move")]
+    #[command(after_help = "Example: bookdesk hold reorder M007 \"The Martian\" --to 1")]
     Reorder {
         #[command(flatten)]
         which: WhichHold,
@@ -49,6 +58,7 @@ pub enum HoldCommand {
         to: usize,
     },
     /// List active holds
+    #[command(after_help = "Example: bookdesk hold list --book \"The Martian\"")]
     List(ListHolds),
 }
 

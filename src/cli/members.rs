@@ -15,8 +15,10 @@ use crate::values::Money;
 pub enum MemberCommand {
     /// Register a member
     #[command(mut_arg("name", |name| name.required(true)))]
+    #[command(after_help = "Example: bookdesk member add --name \"Ada Brook\" --card M100")]
     Add(MemberFields),
     /// Correct a member, block them, or replace their card. An empty value clears a field
+    #[command(after_help = "Example: bookdesk member edit M001 --phone \"01632 960100\"")]
     Edit {
         #[command(flatten)]
         whose: Whose,
@@ -24,8 +26,10 @@ pub enum MemberCommand {
         fields: MemberFields,
     },
     /// Show a member's loans, holds and balance
+    #[command(after_help = "Example: bookdesk member show M001")]
     Show(Whose),
     /// Find members by part of a name, card, email or phone; with no words, list them
+    #[command(after_help = "Example: bookdesk member find brook")]
     Find {
         /// What to look for
         words: Vec<String>,
@@ -33,6 +37,7 @@ pub enum MemberCommand {
         page: crate::operations::Page,
     },
     /// Give a member a new PIN for the pages; by default, a made-up one
+    #[command(after_help = "Example: bookdesk member pin M001")]
     Pin {
         #[command(flatten)]
         whose: Whose,
@@ -43,6 +48,7 @@ pub enum MemberCommand {
         secret: super::access::Secret,
     },
     /// Remove every trace of a member. This can't be undone
+    #[command(after_help = "Example: bookdesk member erase M012")]
     Erase(Whose),
 }
 
@@ -56,14 +62,19 @@ pub struct Whose {
 pub enum FineCommand {
     /// Show a member's ledger
     #[command(visible_alias = "show")]
+    #[command(after_help = "Example: bookdesk fine list M008")]
     List(Whose),
     /// Take a payment
+    #[command(after_help = "Example: bookdesk fine pay M008 2.00")]
     Pay(Post),
     /// Forgive a debt
+    #[command(after_help = "Example: bookdesk fine waive M008")]
     Waive(Post),
     /// Charge for something else, such as damage
+    #[command(after_help = "Example: bookdesk fine charge M001 3.50 --note \"Torn cover\"")]
     Charge(Post),
     /// Pay back what a member is owed
+    #[command(after_help = "Example: bookdesk fine refund M008")]
     Refund(Post),
 }
 

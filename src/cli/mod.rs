@@ -11,6 +11,7 @@ mod members;
 mod model;
 mod output;
 mod running;
+mod safekeeping;
 mod serving;
 mod session;
 
@@ -18,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use self::commands::{Cli, Command};
+use self::commands::{Cli, Command, Globals};
 use self::output::Output;
 use self::session::Session;
 use crate::error::Result;
@@ -49,21 +50,37 @@ pub fn main() -> ExitCode {
 }
 
 async fn run(cli: Cli, out: Output) -> Result<Status> {
-    if let Command::Init(request) = cli.command {
-        return files::init(&cli.globals, out, request).await;
+    let globals = &cli.globals;
+    // These have no library to open yet, or one that may be too damaged for that.
+    match cli.command {
+        Command::Init(request) => safekeeping::init(globals, out, request).await,
+        Command::Restore { file } => safekeeping::restore(globals, out, &file).await,
+        Command::Check { rebuild_index } if !globals.demo => {
+            safekeeping::check(&globals.path()?, globals, out, rebuild_index).await
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "bookdesk", &mut script);
+            Ok(std::io::Write::write_all(&mut std::io::stdout(), &script).map(|()| Status::Done)?)
+        }
+        command => {
+            let session = Session::open(globals, out).await?;
+            let status = dispatch(&session, globals, command).await;
+            session.close().await;
+            status
+        }
     }
-    let session = Session::open(&cli.globals, out).await?;
-    let status = dispatch(&session, cli.command).await;
-    session.close().await;
-    status
 }
 
-async fn dispatch(session: &Session, command: Command) -> Result<Status> {
+async fn dispatch(session: &Session, globals: &Globals, command: Command) -> Result<Status> {
     match command {
-        Command::Init(_) => Ok(Status::Done),
+        Command::Init(_) | Command::Restore { .. } | Command::Completions { .. } => unreachable!("`run` takes these"),
+        Command::Check { rebuild_index } => {
+            safekeeping::check(session.library.path(), globals, session.out, rebuild_index).await
+        }
         Command::Import(arguments) => files::import(session, arguments).await,
         Command::Export(arguments) => files::export(session, arguments).await,
-        Command::Backup { file } => files::backup(session, &file).await,
+        Command::Backup { file } => safekeeping::backup(session, &file).await,
         Command::Search { words, request } => catalogue::search(session, words, request).await,
         Command::Availability(request) => catalogue::availability(session, request).await,
         Command::Title(command) => catalogue::title(session, command).await,

@@ -17,7 +17,8 @@ pub struct Output {
 impl Output {
     /// Prints a receipt as JSON, or as the text that `render` makes of it.
     pub fn show<T: Serialize>(self, receipt: &T, render: impl FnOnce(&T) -> String) -> Result<Status> {
-        let text = if self.json { serde_json::to_string_pretty(receipt)? } else { printable(&render(receipt)) };
+        let text =
+            if self.json { escaped(&serde_json::to_string_pretty(receipt)?) } else { printable(&render(receipt)) };
         writeln!(io::stdout().lock(), "{}", text.trim_end())?;
         Ok(Status::Done)
     }
@@ -45,7 +46,13 @@ impl Output {
             // The reader has all it wants, as with `| head`.
             Error::Failed(failure) if failure.chain().any(is_closed_pipe) => return Status::Done,
             Error::Failed(_) => {
-                (Status::Failed, json!({"code": "failed", "message": error.to_string()}), format!("Failed: {error}"))
+                let message =
+                    crate::db::advice(error).map_or(error.to_string(), |advice| format!("{advice} ({error})"));
+                (
+                    Status::Failed,
+                    json!({"code": "failed", "kind": "failed", "message": message}),
+                    format!("Failed: {message}"),
+                )
             }
             Error::Refused(refusal) => (Status::Refused, json!(refusal), refusal_text(refusal)),
         };
@@ -83,8 +90,20 @@ fn refusal_text(refusal: &Refusal) -> String {
 }
 
 pub fn printable(text: &str) -> String {
-    let reorders = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.replace(|c: char| (c.is_control() && c != '\n') || reorders(c), "")
+    text.replace(steers_a_terminal, "")
+}
+
+/// JSON itself escapes only the first 32 control characters.
+fn escaped(json: &str) -> String {
+    let escape = |piece: &str| match piece.chars().next_back().filter(|&last| steers_a_terminal(last)) {
+        Some(last) => format!("{}\\u{:04x}", &piece[..piece.len() - last.len_utf8()], u32::from(last)),
+        None => piece.to_owned(),
+    };
+    json.split_inclusive(steers_a_terminal).map(escape).collect()
+}
+
+fn steers_a_terminal(c: char) -> bool {
+    (c.is_control() && c != '\n') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Columns under their headings, or `if_empty`.

@@ -24,13 +24,16 @@ pub enum CalendarCommand {
         hours: Vec<String>,
     },
     /// Close on a day or a run of days, and move the dates that fall on them
+    #[command(after_help = "Example: bookdesk calendar close 2026-11-02 --reason Snow")]
     Close(Close),
     /// Remove the closure that covers a day
+    #[command(after_help = "Example: bookdesk calendar reopen 2026-12-24")]
     Reopen {
         /// Any day of it
         day: Day,
     },
     /// Show the hours and the closures to come
+    #[command(after_help = "Example: bookdesk calendar show")]
     Show,
 }
 
@@ -38,10 +41,13 @@ pub enum CalendarCommand {
 pub enum PolicyCommand {
     /// Show the policies
     #[command(visible_alias = "show")]
+    #[command(after_help = "Example: bookdesk policy list")]
     List,
     /// Set terms, for everyone or for a category or item type
+    #[command(after_help = "Example: bookdesk policy set --category child --max-loans 10")]
     Set(SetPolicy),
     /// Remove a policy, so that a more general one applies
+    #[command(after_help = "Example: bookdesk policy remove --item-type dvd")]
     Remove(Scope),
 }
 
@@ -134,14 +140,16 @@ pub async fn daily(session: &Session) -> Result<Status> {
     let done = daily::daily(session.writing(), &session.staff, password.as_deref()).await?;
     let sent = &done.delivered;
     sent.mail_errors.iter().for_each(|why| session.out.warn(&format!("Mail failed: {why}")));
+    done.backup_error.iter().for_each(|why| session.out.warn(&format!("The backup failed: {why}")));
     session.out.show(&done, |done| {
+        let backup = cell(&done.backup.as_ref().map(|file| format!(" Backed up to {}.", file.display())));
         let unsent = if sent.unsent > 0 {
             format!(" {} in the outbox for the next run.", text::count(sent.unsent, "stays", "stay"))
         } else {
             String::new()
         };
         format!(
-            "{}: {} expired, {} anonymised, {} mailed and {} to print.{unsent}\n{}",
+            "{}: {} expired, {} anonymised, {} mailed and {} to print.{unsent}{backup}\n{}",
             done.day.in_words(),
             text::count(done.holds_expired, "hold", "holds"),
             text::count(done.loans_anonymised, "loan", "loans"),
@@ -150,7 +158,7 @@ pub async fn daily(session: &Session) -> Result<Status> {
             letters(&sent.printed),
         )
     })?;
-    Ok(if sent.unsent > 0 { Status::Failed } else { Status::Done })
+    Ok(if sent.unsent > 0 || done.backup_error.is_some() { Status::Failed } else { Status::Done })
 }
 
 pub async fn notices(session: &Session, printed_on: Option<Day>) -> Result<Status> {

@@ -23,6 +23,11 @@ pub struct Session {
 }
 
 impl Globals {
+    pub fn staff(&self) -> Actor {
+        let names = [self.staff_name.clone(), std::env::var("USER").ok(), std::env::var("USERNAME").ok()];
+        Actor::Staff(names.into_iter().flatten().find_map(|name| text::cleaned(&name)).unwrap_or("staff".to_owned()))
+    }
+
     pub fn path(&self) -> Result<PathBuf> {
         let default = || dirs::data_dir().map(|folder| folder.join("bookdesk").join("library.db"));
         Ok(self.db.clone().or_else(default).context("there is no data folder; name the library's file with --db")?)
@@ -43,9 +48,7 @@ impl Session {
             _ => globals.path()?,
         };
         let library = Library::open(&path, day.map_or(Clock::Real, Clock::OnDay)).await?;
-        let names = [globals.staff_name.clone(), std::env::var("USER").ok(), std::env::var("USERNAME").ok()];
-        let name = names.into_iter().flatten().find_map(|name| text::cleaned(&name)).unwrap_or("staff".to_owned());
-        Ok(Self { library, staff: Actor::Staff(name), out, trial_day: globals.today, demo })
+        Ok(Self { library, staff: globals.staff(), out, trial_day: globals.today, demo })
     }
 
     /// The library, for a command that will change it.

@@ -1,5 +1,7 @@
-//! The SQLite file: recognising it, migrating it and connecting to it. Knows no table.
+//! The SQLite file: recognising it, connecting to it, and what its errors mean. Knows no table.
 
+pub mod files;
+mod migration;
 mod row;
 
 use std::{
@@ -10,24 +12,25 @@ use std::{
 };
 
 use anyhow::Context;
+use rusqlite::ffi::{
+    SQLITE_BUSY, SQLITE_CANTOPEN, SQLITE_CONSTRAINT, SQLITE_CORRUPT, SQLITE_FULL, SQLITE_IOERR, SQLITE_NOTADB,
+    SQLITE_READONLY,
+};
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePool, SqlitePoolOptions, SqliteSynchronous};
-use tempfile::TempPath;
 
+use self::migration::SCHEMA_VERSION;
+pub use migration::migrate;
 pub use row::{Row, delete, get, insert, insert_many, json, next_id, packed, require, update};
 pub(crate) use row::{select, table};
 
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
 
 pub type Conn = sqlx::SqliteConnection;
 
 /// "BKDK", in the header of every file that we make.
 const APPLICATION_ID: i32 = 0x424b_444b;
-/// The `user_version` that the last migration sets.
-const SCHEMA_VERSION: i32 = 1;
 /// Long enough to outlast an import of half a million titles.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
-
-refinery::embed_migrations!("migrations");
 
 /// Stops SQLite from counting its memory, which puts every allocation of every connection behind one lock.
 ///
@@ -40,7 +43,7 @@ pub unsafe fn stop_counting_memory() {
 
 /// Connects to an existing library, and brings it up to date.
 pub async fn open(path: &Path) -> Result<SqlitePool> {
-    recognise(path)?;
+    let is_in_wal_mode = recognise(path)?;
     let options = SqliteConnectOptions::new()
         .filename(path)
         .synchronous(SqliteSynchronous::Full)
@@ -50,13 +53,16 @@ pub async fn open(path: &Path) -> Result<SqlitePool> {
     let pool = SqlitePoolOptions::new()
         .max_connections(8)
         .test_before_acquire(false)
+        // An open connection is also how `restore` sees that the library is in use.
+        .idle_timeout(None)
+        .max_lifetime(None)
         .acquire_timeout(BUSY_TIMEOUT * 2)
         .connect_lazy_with(options);
     let version =
         on_one_connection(&pool, async |conn| sqlx::query_scalar("PRAGMA user_version").fetch_one(conn).await).await;
     let version = version.flatten().with_context(|| format!("could not open {}", path.display()))?;
     refuse_newer(path, version)?;
-    if version < SCHEMA_VERSION {
+    if version < SCHEMA_VERSION || !is_in_wal_mode {
         migrate(path)?;
     }
     Ok(pool)
@@ -70,46 +76,47 @@ pub async fn on_one_connection<T>(pool: &SqlitePool, work: impl AsyncFnOnce(&mut
     Ok(result)
 }
 
-/// An empty file beside `destination` that only its owner can read, to be renamed once it is whole.
-pub fn draft_beside(destination: &Path) -> Result<TempPath> {
-    let folder = destination.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    if !folder.is_dir() {
-        refuse!(not_found, "no_such_folder", "There is no folder {}.", folder.display());
-    }
-    let draft = tempfile::Builder::new().prefix(".bookdesk-").tempfile_in(folder);
-    Ok(draft.with_context(|| format!("could not write in {}", folder.display()))?.into_temp_path())
-}
-
-/// Gives a finished draft its name, unless a file has taken that name meanwhile.
-pub fn publish(draft: TempPath, destination: &Path) -> Result<()> {
-    let publish = || -> anyhow::Result<()> {
-        File::options().write(true).open(&draft)?.sync_all()?;
-        Ok(draft.persist_noclobber(destination)?)
-    };
-    Ok(publish().with_context(|| format!("could not write {}", destination.display()))?)
-}
-
-/// Makes the file at `path` a library of the current version. refinery has no sqlx driver.
-pub fn migrate(path: &Path) -> Result<()> {
-    let run = || -> anyhow::Result<()> {
-        let mut conn = rusqlite::Connection::open(path)?;
-        conn.busy_timeout(BUSY_TIMEOUT)?;
-        conn.pragma_update(None, "application_id", APPLICATION_ID)?;
-        conn.pragma_update(None, "journal_mode", "wal")?;
-        migrations::runner().set_grouped(true).run(&mut conn)?;
-        Ok(())
-    };
-    Ok(run().with_context(|| format!("could not set up {}", path.display()))?)
-}
-
 /// Whether SQLite gave up waiting for another writer.
 pub fn is_busy(error: &sqlx::Error) -> bool {
-    primary_code(error) == Some(rusqlite::ffi::SQLITE_BUSY)
+    primary_code(error) == Some(SQLITE_BUSY)
 }
 
 /// Whether a write would have broken a key or another constraint.
 pub fn is_constraint(failure: &anyhow::Error) -> bool {
-    failure.downcast_ref().and_then(primary_code) == Some(rusqlite::ffi::SQLITE_CONSTRAINT)
+    code_in(failure) == Some(SQLITE_CONSTRAINT)
+}
+
+/// What SQLite said, if the error means that a file is damaged.
+pub fn damage(error: &Error) -> Option<String> {
+    let Error::Failed(failure) = error else { return None };
+    let is_damage = matches!(code_in(failure), Some(SQLITE_CORRUPT | SQLITE_NOTADB)) || failure.is::<files::Damaged>();
+    is_damage.then(|| failure.root_cause().to_string())
+}
+
+/// What a person can do about a failure of the disk or the file.
+pub fn advice(error: &Error) -> Option<&'static str> {
+    use io::ErrorKind::{FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+    let Error::Failed(failure) = error else { return None };
+    let kind = failure.chain().find_map(|cause| Some(cause.downcast_ref::<io::Error>()?.kind()));
+    Some(match (code_in(failure), kind) {
+        _ if damage(error).is_some() => {
+            "The library's file is damaged. `bookdesk check` says how, and `bookdesk restore FILE` goes back to a backup."
+        }
+        (Some(SQLITE_FULL | SQLITE_IOERR), _) | (_, Some(StorageFull | QuotaExceeded | FileTooLarge)) => {
+            "The disk is full, or could not be written to. Nothing is half done: make room, and try again."
+        }
+        (Some(SQLITE_READONLY | SQLITE_CANTOPEN), _) | (_, Some(ReadOnlyFilesystem | PermissionDenied)) => {
+            "A file or folder is read-only, or is another user's. Even to read a library, its folder must be writable."
+        }
+        _ => return None,
+    })
+}
+
+fn code_in(failure: &anyhow::Error) -> Option<i32> {
+    failure.chain().find_map(|cause| match cause.downcast_ref::<rusqlite::Error>() {
+        Some(error) => Some(error.sqlite_error()?.extended_code & 0xff),
+        None => primary_code(cause.downcast_ref()?),
+    })
 }
 
 fn primary_code(error: &sqlx::Error) -> Option<i32> {
@@ -122,8 +129,8 @@ pub fn is_library(path: &Path) -> bool {
         && recognise(path).err().is_none_or(|error| error.refusal().is_some_and(|r| r.code == "newer_library"))
 }
 
-/// Reads the header without SQLite, which may write to any database that it opens.
-fn recognise(path: &Path) -> Result<()> {
+/// Reads the header without SQLite, which may write to any database that it opens. Gives whether it is in WAL mode.
+pub fn recognise(path: &Path) -> Result<bool> {
     let mut header = [0; 100];
     let ours = match File::open(path).and_then(|mut file| file.read_exact(&mut header)) {
         Ok(()) => header.starts_with(b"SQLite format 3\0") && header[68..72] == APPLICATION_ID.to_be_bytes(),
@@ -136,9 +143,14 @@ fn recognise(path: &Path) -> Result<()> {
         }
     };
     if !ours {
-        refuse!(invalid, "not_a_library", "{} is not a bookdesk library, so it was left as it is.", path.display());
+        refuse!(
+            invalid,
+            "not_a_library",
+            "{} is not a bookdesk library, or is badly damaged. It was left as it is.",
+            path.display()
+        );
     }
-    refuse_newer(path, i32::from_be_bytes([header[60], header[61], header[62], header[63]]))
+    refuse_newer(path, i32::from_be_bytes([header[60], header[61], header[62], header[63]])).map(|()| header[18] == 2)
 }
 
 fn refuse_newer(path: &Path, version: i32) -> Result<()> {
@@ -146,13 +158,4 @@ fn refuse_newer(path: &Path, version: i32) -> Result<()> {
         refuse!(invalid, "newer_library", "A newer bookdesk wrote {}; upgrade to open it.", path.display());
     }
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_schema_version_is_the_last_migration() {
-        let last = super::migrations::runner().get_migrations().iter().map(|m| m.version()).max();
-        assert_eq!(last, Some(super::SCHEMA_VERSION));
-    }
 }

@@ -183,7 +183,7 @@ impl Desk {
     }
 
     fn refused(&mut self, refusal: Refusal) {
-        self.alert([format!("NOT DONE: {}", refusal.message)].into_iter().chain(refusal.choices));
+        self.alert([[vec![format!("NOT DONE: {}", refusal.message)], refusal.choices].concat().join("\n")]);
         if let Some(Offer::Label(_)) = self.offer {
             self.say("If it is a book's label, type add and the book's title or ISBN.".to_owned());
         }

@@ -35,6 +35,9 @@ async fn round(app: &App, last_run: &mut Option<Instant>) -> Result<()> {
     *last_run = Some(Instant::now());
     let done = daily::daily(library, server, app.options.smtp_password.as_deref()).await?;
     let (mailed, to_print, unsent) = (done.delivered.mailed, done.delivered.printed.len(), done.delivered.unsent);
+    if let Some(cause) = &done.backup_error {
+        tracing::error!(?cause, "the backup failed");
+    }
     if unsent > 0 {
         tracing::warn!(unsent, "mail failed; `bookdesk daily` shows why");
     }

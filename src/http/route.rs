@@ -126,7 +126,7 @@ fn shown(path: &str, error: &Error) -> Response {
 
 pub(super) fn log_failure(route: &str, error: &Error) {
     if let Error::Failed(_) = error {
-        tracing::error!(route, cause = ?error.to_string(), "a request failed");
+        tracing::error!(route, cause = ?error.to_string(), advice = crate::db::advice(error), "a request failed");
     }
 }
 

@@ -1,20 +1,30 @@
-//! Copying the library to a file while it is in use.
+//! Copying the library while it is in use, keeping a set of such copies, and going back to one.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde::Serialize;
-use sqlx::{ConnectOptions, Connection, sqlite::SqliteConnectOptions};
 
+use super::check;
 use crate::actor::Actor;
-use crate::db;
-use crate::error::{Result, refuse};
+use crate::clock::Clock;
+use crate::db::{self, files};
+use crate::error::{Error, Refusal, Result, refuse};
 use crate::library::Library;
+use crate::values::Day;
 
 #[derive(Debug, Serialize)]
 pub struct Backup {
     pub file: PathBuf,
     pub bytes: u64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Restored {
+    pub file: PathBuf,
+    pub from: PathBuf,
+    /// Where the file that was replaced now is.
+    pub kept: Option<PathBuf>,
 }
 
 /// The file appears only once it is whole and has been checked. It is a library like any other.
@@ -23,17 +33,59 @@ pub async fn backup(library: &Library, actor: &Actor, file: &Path) -> Result<Bac
     if file.exists() {
         refuse!(conflict, "file_exists", "{} already exists, and a backup never replaces a file.", file.display());
     }
-    let draft = db::draft_beside(file)?;
-    let name = draft.to_str().context("the backup's path is not Unicode")?;
-    let copied = sqlx::query("VACUUM INTO ?").bind(name).execute(library.pool()).await;
-    copied.with_context(|| format!("could not write {}", file.display()))?;
-
-    let mut copy = SqliteConnectOptions::new().filename(&draft).pragma("journal_mode", "wal").connect().await?;
-    let verdict: String = sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&mut copy).await?;
-    copy.close().await?;
-    if verdict != "ok" {
-        return Err(anyhow::anyhow!("the copy failed its check, and was not kept: {verdict}").into());
-    }
-    db::publish(draft, file)?;
+    let (source, destination) = (library.path().to_owned(), file.to_owned());
+    tokio::task::spawn_blocking(move || files::publish(files::verified_copy(&source, &destination)?, &destination))
+        .await??;
     Ok(Backup { file: file.to_owned(), bytes: file.metadata()?.len() })
+}
+
+/// Makes today's copy, unless it is there, and only then removes the oldest beyond `keep`.
+pub(super) async fn rotate(library: &Library, actor: &Actor, folder: &Path, keep: usize) -> Result<Option<PathBuf>> {
+    let prefix = format!("{}-daily-", library.path().file_stem().unwrap_or_default().display());
+    let name = |day: Day| folder.join(format!("{prefix}{day}.db"));
+    let todays = name(library.now().today);
+    if todays.exists() {
+        return Ok(None);
+    }
+    backup(library, actor, &todays).await?;
+    let is_ours = |path: &PathBuf| {
+        let day = path.file_stem().and_then(|stem| stem.to_str()?.strip_prefix(&prefix)?.parse().ok());
+        day.is_some_and(|day| name(day) == *path)
+    };
+    let mut older: Vec<PathBuf> = folder.read_dir()?.flatten().map(|entry| entry.path()).filter(is_ours).collect();
+    older.retain(|path| *path != todays);
+    older.sort_unstable();
+    for path in older.iter().rev().skip(keep.saturating_sub(1)) {
+        std::fs::remove_file(path).with_context(|| format!("could not remove {}", path.display()))?;
+    }
+    Ok(Some(todays))
+}
+
+/// Nothing at `path` is touched until a copy of the backup has passed every check.
+pub async fn restore(path: &Path, actor: &Actor, backup: &Path) -> Result<Restored> {
+    actor.require_staff()?;
+    if !backup.exists() {
+        refuse!(not_found, "no_such_file", "There is no file {}.", backup.display());
+    }
+    if path.is_dir() {
+        refuse!(invalid, "not_a_file", "{} is a folder, not a library's file.", path.display());
+    }
+    db::recognise(backup)?;
+    super::init::make_folder_for(path)?;
+    // A link to the library must still lead to it afterwards.
+    let path = &path.canonicalize().unwrap_or(path.to_owned());
+    let unfit = |why: String| {
+        let message = format!("{} fails its check, so nothing was replaced: {why}", backup.display());
+        Error::from(Refusal::invalid("backup_damaged", message))
+    };
+    let if_damaged = |error: Error| db::damage(&error).map_or(error, unfit);
+    let draft = files::verified_copy(backup, path).map_err(if_damaged)?;
+    let copy = Library::open(&draft, Clock::Real).await.map_err(if_damaged)?;
+    let problems = check::of_records(&copy).await;
+    copy.close().await;
+    if let Some(problem) = problems?.into_iter().next() {
+        return Err(unfit(problem));
+    }
+    let kept = files::replace(path, draft, &format!("before-restore-{}", copy.now().today))?;
+    Ok(Restored { file: path.to_owned(), from: backup.to_owned(), kept })
 }

@@ -1,11 +1,12 @@
-//! The day's housekeeping: expiries, forgetting who borrowed what, and notices. Safe to run twice, or late.
+//! The day's housekeeping: expiries, forgetting who borrowed what, notices and a backup. Safe to run twice, or late.
+
+use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::outbox::{self, Delivered};
-use super::{audit, audit::Event, transaction::Tx};
+use super::{audit, audit::Event, backup, transaction::Tx};
 use crate::actor::Actor;
 use crate::db;
 use crate::error::Result;
@@ -18,13 +19,16 @@ use crate::values::{Day, HoldId, LoanId, text};
 /// How long an action's rows are kept for `undo`.
 const UNDO_DAYS: i64 = 7;
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
 pub struct Daily {
     pub day: Day,
     pub holds_expired: usize,
     pub holds_resumed: usize,
     pub loans_anonymised: usize,
     pub notices_queued: usize,
+    /// The backup that this run made.
+    pub backup: Option<PathBuf>,
+    pub backup_error: Option<String>,
     #[serde(flatten)]
     pub delivered: Delivered,
 }
@@ -46,10 +50,25 @@ pub async fn daily(library: &Library, actor: &Actor, smtp_password: Option<&str>
             (text::count(loans_anonymised, "loan", "loans"), text::count(notices_queued, "notice", "notices"));
         tx.record(Event::plain(format!("Anonymised {loans} and queued {notices}")));
     }
-    tx.save(&Settings { daily_ran_on: Some(day), ..settings }).await?;
+    tx.save(&Settings { daily_ran_on: Some(day), ..settings.clone() }).await?;
     tx.commit().await?;
     let delivered = outbox::deliver(library, actor, smtp_password).await?;
-    Ok(Daily { day, holds_expired, holds_resumed, loans_anonymised, notices_queued, delivered })
+    // The letters to print are in the receipt, so a backup that fails must not take its place.
+    let copied = match &settings.backup_folder {
+        Some(folder) => backup::rotate(library, actor, Path::new(folder), settings.backups_kept as usize).await,
+        None => Ok(None),
+    };
+    let backup_error = copied.as_ref().err().map(ToString::to_string);
+    Ok(Daily {
+        day,
+        holds_expired,
+        holds_resumed,
+        loans_anonymised,
+        notices_queued,
+        backup: copied.unwrap_or_default(),
+        backup_error,
+        delivered,
+    })
 }
 
 /// For a loan that is about to be deleted, and so will never be anonymised.

@@ -48,14 +48,17 @@ pub async fn init(file: &Path, request: Init) -> Result<Created> {
         Some(zone) => known_zone(zone)?,
         None => TimeZone::system().iana_name().unwrap_or("UTC").to_owned(),
     };
-    if let Some(folder) = file.parent() {
-        std::fs::create_dir_all(folder).with_context(|| format!("could not make the folder {}", folder.display()))?;
-    }
-    let draft = db::draft_beside(file)?;
+    make_folder_for(file)?;
+    let draft = db::files::draft_beside(file)?;
     let library = Library::create(&draft, Settings::new(name.clone(), timezone.clone()), Clock::Real).await?;
     let filled = if request.sample { sample::fill(&library).await } else { Ok(()) };
     library.close().await;
     filled?;
-    db::publish(draft, file)?;
+    db::files::publish(draft, file)?;
     Ok(Created { file: file.to_owned(), name, timezone, sample: request.sample })
+}
+
+pub(super) fn make_folder_for(file: &Path) -> Result<()> {
+    let Some(folder) = file.parent() else { return Ok(()) };
+    Ok(std::fs::create_dir_all(folder).with_context(|| format!("could not make the folder {}", folder.display()))?)
 }

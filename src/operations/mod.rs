@@ -17,6 +17,7 @@ pub mod access;
 pub mod availability;
 pub mod backup;
 pub mod calendar;
+pub mod check;
 pub mod check_in;
 pub mod check_out;
 pub mod copies;

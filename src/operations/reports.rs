@@ -20,26 +20,33 @@ const MANY_HOLDS: f64 = 2.0;
 #[derive(Debug, Clone, Copy, clap::Subcommand)]
 pub enum Report {
     /// Loans past their due date, with how to reach each borrower
+    #[command(after_help = "Example: bookdesk report overdue --format csv")]
     Overdue,
     /// Shelf copies to fetch for holds, in shelf order
+    #[command(after_help = "Example: bookdesk report pull-list")]
     PullList,
     /// Copies on the hold shelf, and those to clear from it
+    #[command(after_help = "Example: bookdesk report hold-shelf")]
     HoldShelf,
     /// The works that were lent most
+    #[command(after_help = "Example: bookdesk report most-borrowed --year 2026")]
     MostBorrowed {
         /// In this year, rather than ever
         #[arg(long)]
         year: Option<u16>,
     },
     /// Works with many holds for each copy, which may need more copies
+    #[command(after_help = "Example: bookdesk report holds-per-copy --at-least 1.5")]
     HoldsPerCopy {
         /// The fewest holds for each copy that count as many
         #[arg(long, value_name = "N", default_value_t = MANY_HOLDS)]
         at_least: f64,
     },
     /// Titles in stock whose work has never been lent
+    #[command(after_help = "Example: bookdesk report never-borrowed --limit 50")]
     NeverBorrowed,
     /// How many loans began in each month
+    #[command(after_help = "Example: bookdesk report loans-per-month")]
     LoansPerMonth,
 }
 

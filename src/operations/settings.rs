@@ -49,6 +49,14 @@ pub struct ChangeSettings {
     /// What the assistant tells members about joining, printing and the like; a paragraph to a line
     #[arg(long, value_name = "TEXT")]
     pub information: Option<String>,
+    /// Where `daily` keeps a backup of each day; empty for none
+    #[arg(long, value_name = "FOLDER")]
+    #[serde(skip)]
+    pub backup_folder: Option<String>,
+    /// How many of those to keep
+    #[arg(long, value_name = "N")]
+    #[serde(skip)]
+    pub backups_kept: Option<i64>,
 }
 
 pub async fn show(library: &Library, actor: &Actor) -> Result<Settings> {
@@ -68,11 +76,16 @@ pub async fn change(library: &Library, actor: &Actor, request: ChangeSettings) -
         privacy_days: days("number of privacy days", request.privacy_days, 0, old.privacy_days)?,
         due_soon_days: days("number of due-soon days", request.due_soon_days, 0, old.due_soon_days)?,
         overdue_notice_days: days("gap between notices", request.overdue_notice_days, 1, old.overdue_notice_days)?,
+        backups_kept: days("number of backups", request.backups_kept, 1, old.backups_kept)?,
         debt_limit: fields::amount("debt limit", request.debt_limit)?.unwrap_or(old.debt_limit),
         ..old.clone()
     };
     fields::set(&mut settings.smtp_url, "mail server", request.smtp_url.as_ref())?;
     fields::set(&mut settings.mail_from, "sender's address", request.mail_from.as_ref())?;
+    if let Some(folder) = &request.backup_folder {
+        settings.backup_folder =
+            Some(folder).filter(|folder| !folder.is_empty()).map(|folder| whole_path(folder)).transpose()?;
+    }
     if let Some(page) = &request.information {
         if page.chars().count() > MAX_PAGE_CHARS {
             refuse!(invalid, "too_long", "The information can have at most {MAX_PAGE_CHARS} characters.");
@@ -90,6 +103,14 @@ pub async fn change(library: &Library, actor: &Actor, request: ChangeSettings) -
         library.follow(&settings)?;
     }
     Ok(settings)
+}
+
+/// `daily` may be run from any folder.
+fn whole_path(folder: &str) -> Result<String> {
+    match std::path::absolute(folder).ok().filter(|path| path.is_dir()) {
+        Some(path) => Ok(path.display().to_string()),
+        None => refuse!(not_found, "no_such_folder", "There is no folder {folder}."),
+    }
 }
 
 /// The zone's name as the time zone database writes it.

@@ -1,21 +1,11 @@
 //! The check of a model's words. The answers in `fixtures/` are model-written and model-labelled.
 
-use bookdesk::agent::{Budget, Endpoint, Outcome, Proposal, Witness};
+use bookdesk::agent::{Budget, Endpoint};
 use bookdesk::assistant::Assistant;
-use bookdesk::{actor::Actor, tools, tools::Fact};
+use bookdesk::{actor::Actor, tools};
 
 use crate::support::server::*;
 use crate::support::*;
-
-struct Nobody;
-
-impl Witness<Fact> for Nobody {
-    fn confirm(&mut self, _: &Proposal<Fact>) -> bool {
-        false
-    }
-
-    fn saw(&mut self, _: &Outcome<Fact>) {}
-}
 
 /// For each line of a question, a tab and a model's answer: why the answer was set aside, if it was.
 fn verdicts(lines: &str) -> Vec<(&str, Option<String>)> {

@@ -38,6 +38,7 @@ fn random_operations_keep_the_invariants() {
             }
             assert!(done > 150, "only {done} operations went through");
         });
+        assert_eq!(town.json("check")["problems"], serde_json::json!([]));
     }
 }
 

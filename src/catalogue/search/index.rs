@@ -65,7 +65,7 @@ impl Indexer {
 }
 
 /// A word that stands in several places is visited last at the one that counts most.
-fn each_posting(title: &Title, mut visit: impl FnMut(&str, Posting)) {
+pub(super) fn each_posting(title: &Title, mut visit: impl FnMut(&str, Posting)) {
     let document = Document::of(title);
     let shape = |name: &str| text::words(name).fold((0, 0), |(n, bits), word| (n + 1, bits | small_word_bit(word)));
     let (length, small_words) = shape(&document.main);

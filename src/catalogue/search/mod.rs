@@ -5,6 +5,7 @@
 
 mod candidates;
 mod document;
+mod fingerprint;
 mod index;
 mod posting;
 mod query;
@@ -12,6 +13,7 @@ mod rank;
 mod spelling;
 mod verdict;
 
+pub use fingerprint::Fingerprint;
 pub use index::Indexer;
 pub use verdict::{Matched, Naming, Verdict};
 

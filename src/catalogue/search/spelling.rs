@@ -14,8 +14,8 @@ const LENGTHS: std::ops::RangeInclusive<usize> = 3..=40;
 /// Adds words to their buckets. A word that leaves the catalogue may stay: it finds nothing.
 pub async fn learn(conn: &mut Conn, words: &[String]) -> Result<()> {
     let mut additions: BTreeMap<String, String> = BTreeMap::new();
-    for word in words.iter().filter(|word| can_slip(word)) {
-        for bucket in buckets(word, word.chars().count()) {
+    for word in words {
+        for bucket in homes(word) {
             additions.entry(bucket).or_default().extend([word, " "]);
         }
     }
@@ -23,6 +23,11 @@ pub async fn learn(conn: &mut Conn, words: &[String]) -> Result<()> {
                ON CONFLICT DO UPDATE SET words = words || excluded.words";
     sqlx::query(sql).bind(serde_json::to_string(&additions)?).execute(conn).await?;
     Ok(())
+}
+
+/// The buckets that a word of the catalogue's is kept in.
+pub fn homes(word: &str) -> impl Iterator<Item = String> {
+    can_slip(word).then(|| buckets(word, word.chars().count())).into_iter().flatten()
 }
 
 /// For each typed word, the words within `reach` slips of it, with how many slips, nearest first.

@@ -30,7 +30,7 @@ fn the_box(visit: &Visit, typed: &str) -> Markup {
         form.find method="post" action="/find" role="search" {
             (visit.form("/find").hidden(&[]))
             input type="search" name="q" value=(typed) maxlength=(MAX_QUESTION_CHARS) autocomplete="off"
-                aria-label="Search or ask" placeholder="A title, an author, or a question";
+                aria-label="Search or ask" placeholder="Title, author or question";
             button { "Find" }
         }
     }

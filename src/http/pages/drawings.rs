@@ -20,9 +20,9 @@ pub fn timeline(book: &Availability, today: Day) -> Option<Markup> {
     let span = (expected.latest.max(due.unwrap_or(today)) - today).max(1) as f64 * 1.08;
     let share = |day: Day| 2.0 + 96.0 * (day - today).max(0) as f64 / span;
     let label = |day: Day, y: u8, class: &str, words: &str| {
-        let anchor = if share(day) < 25.0 {
+        let anchor = if share(day) < 38.0 {
             "start"
-        } else if share(day) > 75.0 {
+        } else if share(day) > 62.0 {
             "end"
         } else {
             "middle"
@@ -30,7 +30,7 @@ pub fn timeline(book: &Availability, today: Day) -> Option<Markup> {
         html! { text.(class) x=(percent(share(day))) y=(y) text-anchor=(anchor) { (words) " " (short_day(day, today)) } }
     };
     let said = format!(
-        "A copy is expected around {}, and probably from {} to {}.",
+        "A copy is expected around {}, most likely between {} and {}.",
         expected.likely.in_words(),
         expected.earliest.without_weekday(),
         expected.latest.without_weekday()
@@ -48,7 +48,7 @@ pub fn timeline(book: &Availability, today: Day) -> Option<Markup> {
                     (label(due, 99, "plain", "Due back"))
                 }
                 circle.likely cx=(percent(share(expected.likely))) cy="48" r="7" {}
-                (label(expected.likely, 24, "strong", "Probably ready"))
+                (label(expected.likely, 24, "strong", "Probably"))
             }
             figcaption { (said) " That is an estimate, from " (book.expected_because.as_deref().unwrap_or("past loans")) "." }
         }

@@ -26,7 +26,12 @@ use super::fields::link;
 use super::route::{Incoming, Role, Route, explained};
 use crate::error::{Error, Kind, Refusal, Result};
 
-const STYLES: &str = include_str!("../assets/site.css");
+const STYLES: &str = concat!(
+    include_str!("../assets/base.css"),
+    include_str!("../assets/pieces.css"),
+    include_str!("../assets/catalogue.css"),
+    include_str!("../assets/staff.css"),
+);
 const ICON: &str = include_str!("../assets/icon.svg");
 
 /// It changes with the file, so that a browser can keep the file for good.

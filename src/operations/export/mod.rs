@@ -74,5 +74,5 @@ pub fn draft_for(path: &Path) -> Result<TempPath> {
     if db::is_library(path) {
         refuse!(conflict, "file_is_library", "{} is a library, and was left as it is.", path.display());
     }
-    db::draft_beside(path)
+    db::files::draft_beside(path)
 }

@@ -8,6 +8,8 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use bookdesk::agent::{Outcome, Proposal, Witness};
+use bookdesk::tools::Fact;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -200,6 +202,17 @@ impl Ran {
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("not JSON: {}{}", self.out, self.err))
     }
+}
+
+/// Says no to every change.
+pub struct Nobody;
+
+impl Witness<Fact> for Nobody {
+    fn confirm(&mut self, _: &Proposal<Fact>) -> bool {
+        false
+    }
+
+    fn saw(&mut self, _: &Outcome<Fact>) {}
 }
 
 pub fn staff() -> bookdesk::actor::Actor {

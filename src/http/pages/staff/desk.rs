@@ -118,7 +118,7 @@ fn shown(line: &Line, is_latest: bool) -> Markup {
         "good"
     };
     html! {
-        .notice[is_latest].(tone) {
+        div class=[is_latest.then(|| format!("notice {tone}"))] {
             (layout::lines(&line.text))
             @if let Some(copy) = &line.slip { a.button.quiet href=(link("/staff/holds/slip", [("barcode", copy.as_str())])) { "Print the slip" } }
         }

@@ -1,14 +1,14 @@
-"""The pages in headless Chromium, against the real binary: `pytest tests/browser`.
+"""The pages in headless Chromium, against the real binary: `pytest tests/service`.
 
-BOOKDESK names the binary, AXE names axe-core's script, and SCREENSHOTS, if set, a folder for a picture of each page.
+AXE names axe-core's script, and SCREENSHOTS, if set, a folder for a picture of each page.
 """
 import os
 import re
 import shutil
 import subprocess
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace as Demo
 
 import pytest
 from playwright.sync_api import Browser, Page, expect, sync_playwright
@@ -17,32 +17,11 @@ AXE = Path(os.environ["AXE"]).read_text()
 WIDTHS = {"phone": 375, "desktop": 1280}
 
 
-@dataclass
-class Demo:
-    url: str
-    password: str
-    pins: dict[str, str]
-
-
 @pytest.fixture(scope="session")
 def browser() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-
-
-@pytest.fixture
-def demo() -> Iterator[Demo]:
-    command = [os.environ.get("BOOKDESK", "target/debug/bookdesk"), "--demo", "serve", "--listen", "127.0.0.1:0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env={}) as server:
-        said = ""
-        while "token" not in said:
-            line = server.stderr.readline()
-            assert line, said
-            said += line
-        pins = dict(re.findall(r"card (\w+), PIN (\d+)", said))
-        yield Demo(re.search(r"http://\S+", said)[0], re.search(r"password (\w+)", said)[1], pins)
-        server.terminate()
 
 
 def visitor(browser: Browser, demo: Demo, **options: object) -> Page:

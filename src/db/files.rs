@@ -1,0 +1,147 @@
+//! A library's file as a whole: drafts that appear only when complete, verified copies, and replacing one.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+use tempfile::TempPath;
+
+use super::BUSY_TIMEOUT;
+use crate::error::{Kind, Refusal, Result, refuse};
+
+/// What SQLite's integrity check found.
+#[derive(Debug)]
+pub(super) struct Damaged(String);
+
+impl std::fmt::Display for Damaged {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// An empty file beside `destination` that only its owner can read, to be renamed once it is whole.
+pub fn draft_beside(destination: &Path) -> Result<TempPath> {
+    let folder = folder_of(destination);
+    if !folder.is_dir() {
+        refuse!(not_found, "no_such_folder", "There is no folder {}.", folder.display());
+    }
+    let draft = tempfile::Builder::new().prefix(".bookdesk-").tempfile_in(folder);
+    let draft = draft.map_err(|error| std::io::Error::from(error.kind()));
+    Ok(draft.with_context(|| format!("could not write in {}", folder.display()))?.into_temp_path())
+}
+
+/// Gives a finished draft its name, unless a file has taken that name meanwhile.
+pub fn publish(draft: TempPath, destination: &Path) -> Result<()> {
+    // SQLite would apply a log that a deleted file left behind to the new one.
+    if !destination.exists() && log_of(destination).metadata().is_ok_and(|log| log.len() > 0) {
+        let log = log_of(destination);
+        refuse!(
+            conflict,
+            "stray_log",
+            "{} holds changes to an earlier file of that name; move it away first.",
+            log.display()
+        );
+    }
+    let publish = || -> anyhow::Result<()> {
+        File::options().write(true).open(&draft)?.sync_all()?;
+        draft.persist_noclobber(destination)?;
+        sync_folder(destination)
+    };
+    Ok(publish().with_context(|| format!("could not write {}", destination.display()))?)
+}
+
+/// One snapshot of the library at `source`, which may be busy, as a draft for `destination` that SQLite has checked.
+pub fn verified_copy(source: &Path, destination: &Path) -> Result<TempPath> {
+    let draft = draft_beside(destination)?;
+    let copy = || -> anyhow::Result<()> {
+        let name = draft.to_str().context("the path is not Unicode")?;
+        open_to_read(source)?.execute("VACUUM INTO ?", [name])?;
+        let copy = Connection::open(&draft)?;
+        let verdict: String = copy.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+        if verdict != "ok" {
+            bail!(Damaged(verdict));
+        }
+        Ok(copy.pragma_update(None, "journal_mode", "wal")?)
+    };
+    copy().with_context(|| format!("could not copy {} to {}", source.display(), destination.display()))?;
+    Ok(draft)
+}
+
+/// Puts a draft in the place of a library that nobody has open, and gives the name that the old file now has.
+pub fn replace(path: &Path, draft: TempPath, label: &str) -> Result<Option<PathBuf>> {
+    let kept = unused_name(path, label);
+    let lock = path.exists().then(|| lock_out_others(path)).transpose()?;
+    let swap = || -> anyhow::Result<()> {
+        File::options().write(true).open(&draft)?.sync_all()?;
+        if log_of(path).exists() {
+            fs::rename(log_of(path), log_of(&kept))?;
+        }
+        if lock.is_some() {
+            // With a link, there is no moment without a library. Some file systems have none.
+            fs::hard_link(path, &kept).or_else(|_| fs::rename(path, &kept))?;
+        }
+        draft.persist(path)?;
+        sync_folder(path)
+    };
+    swap().with_context(|| format!("could not replace {}", path.display()))?;
+    Ok(lock.map(|_| kept))
+}
+
+/// "library.db" and "old" give "library.old.db", or "library.old-2.db" if that is taken.
+pub fn unused_name(path: &Path, label: &str) -> PathBuf {
+    let name = |serial: u32| {
+        path.with_extension(if serial == 1 { format!("{label}.db") } else { format!("{label}-{serial}.db") })
+    };
+    (1..).map(name).find(|name| !name.exists() && !log_of(name).exists()).unwrap_or_default()
+}
+
+/// In WAL mode every open connection holds a shared lock, so leaving that mode succeeds only when alone.
+/// A file too damaged to be locked gives no connection.
+fn lock_out_others(path: &Path) -> Result<Option<Connection>> {
+    let lock = || {
+        let conn = Connection::open(path)?;
+        conn.busy_timeout(Duration::from_millis(300))?;
+        conn.execute_batch("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE")
+            .map(|()| conn)
+    };
+    match lock().map_err(|error| (error.sqlite_error_code(), error)) {
+        Ok(conn) => Ok(Some(conn)),
+        Err((Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt), _)) => Ok(None),
+        Err((Some(ErrorCode::DatabaseBusy), _)) => {
+            let message = "The library is in use; stop the server and any other bookdesk command first.";
+            Err(Refusal::new(Kind::Busy, "library_in_use", message).into())
+        }
+        Err((_, error)) => Err(anyhow::Error::new(error).context(format!("could not open {}", path.display())).into()),
+    }
+}
+
+/// SQLite needs to make a log beside a file even to read it, which it can't on a disk that is read-only.
+fn open_to_read(path: &Path) -> anyhow::Result<Connection> {
+    let is_at_rest = !log_of(path).exists() && tempfile::tempfile_in(folder_of(path)).is_err();
+    let mut address = reqwest::Url::from_file_path(std::path::absolute(path)?).ok().context("the path is unusable")?;
+    address.set_query(is_at_rest.then_some("immutable=1"));
+    let conn =
+        Connection::open_with_flags(address.as_str(), OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_URI)?;
+    conn.busy_timeout(BUSY_TIMEOUT)?;
+    Ok(conn)
+}
+
+fn log_of(path: &Path) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push("-wal");
+    name.into()
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Until then, a power cut could take a rename back.
+fn sync_folder(path: &Path) -> anyhow::Result<()> {
+    if cfg!(unix) {
+        File::open(folder_of(path))?.sync_all()?;
+    }
+    Ok(())
+}
