@@ -253,7 +253,8 @@ CREATE INDEX ledger_by_loan ON ledger (loan_id) WHERE loan_id IS NOT NULL;
 CREATE TRIGGER ledger_keeps_rows BEFORE DELETE ON ledger BEGIN
     SELECT RAISE(ABORT, 'the ledger is append-only');
 END;
-CREATE TRIGGER ledger_keeps_amounts BEFORE UPDATE OF kind, amount, day ON ledger BEGIN
+CREATE TRIGGER ledger_keeps_amounts BEFORE UPDATE ON ledger
+WHEN (old.kind, old.amount, old.day) != (new.kind, new.amount, new.day) BEGIN
     SELECT RAISE(ABORT, 'the ledger is append-only');
 END;
 

@@ -1,4 +1,4 @@
-//! A town library's catalogue, lending desk and assistant. Each module uses only those above it.
+//! A town library's catalogue, lending desk and assistant. No module uses one of a later group.
 
 pub mod error;
 

@@ -134,12 +134,15 @@ impl Library {
 
     /// A deferred transaction that reads and then writes fails at once, so the lock is taken first.
     pub(crate) async fn write(&self) -> Result<(Transaction<'static, Sqlite>, OwnedMutexGuard<()>)> {
-        let turn = self.writer.clone().lock_owned().await;
+        let busy = || {
+            let message =
+                "The library is busy: an import is running, or another long change. Try again when it has finished.";
+            Refusal::new(Kind::Busy, "library_busy", message)
+        };
+        let turn =
+            tokio::time::timeout(db::BUSY_TIMEOUT, self.writer.clone().lock_owned()).await.map_err(|_| busy())?;
         match self.pool.begin_with("BEGIN IMMEDIATE").await {
-            Err(error) if db::is_busy(&error) => {
-                let message = "The library is busy: an import is running, or another long change. Try again when it has finished.";
-                Err(Refusal::new(Kind::Busy, "library_busy", message).into())
-            }
+            Err(error) if db::is_busy(&error) => Err(busy().into()),
             transaction => Ok((transaction?, turn)),
         }
     }

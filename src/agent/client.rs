@@ -84,6 +84,7 @@ impl Client {
             if let Some(key) = &self.endpoint.key {
                 error.message = error.message.replace(key, "[key]");
             }
+            error.message = crate::values::text::excerpt(&error.message, 400);
             if let Some(quirks) = self.quirks.learnt_from(&error).filter(|quirks| !tried.contains(quirks)) {
                 tried.push(quirks.clone());
                 self.quirks = quirks;

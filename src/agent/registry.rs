@@ -28,7 +28,9 @@ pub struct Proposal<T> {
     pub sentence: String,
     /// What it would happen to. One tool never writes twice to the same subject for one question.
     pub subject: String,
-    /// The request must use one phrase of each list for a yes given beforehand to cover it.
+    /// For a yes given beforehand to cover it, the request must use one of these `|`-separated phrases,
+    pub deed: &'static str,
+    /// and one name from each of these lists.
     pub names: Vec<Vec<String>>,
     pub write: BoxFuture<'static, Result<T>>,
 }

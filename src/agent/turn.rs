@@ -198,6 +198,6 @@ fn error(status: u16, reply: &Value, body: &str) -> ServerError {
             .join(" "),
         _ => error.to_string(),
     };
-    let message = text::cleaned(&text::excerpt(message.trim(), 400)).unwrap_or("an empty reply".to_owned());
+    let message = text::cleaned(&message).unwrap_or("an empty reply".to_owned());
     ServerError { status, code: word(&error["code"]), message, param: word(&error["param"]) }
 }

@@ -144,6 +144,7 @@ impl Answerer<'_, '_> {
                 self.draft.hours = Some(day);
             }
             Intent::Rules => {
+                self.draft.rule = intent::rule_asked(self.question);
                 let information = self.information().await?;
                 self.say(wording::rules(&information));
             }

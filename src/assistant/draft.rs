@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::intent::Aspects;
+use super::intent::{Aspects, Rule};
 use crate::operations::availability::{Availability, Holding};
 use crate::values::Day;
 
@@ -27,6 +27,8 @@ pub struct Draft {
     pub lacking: Vec<String>,
     /// For a question about opening hours: the day asked about, if any.
     pub hours: Option<Option<Day>>,
+    /// For a question about one of the lending rules.
+    pub rule: Option<Rule>,
     pub aspects: Aspects,
     /// False when the lines only say what the answerer can do.
     pub answers: bool,

@@ -55,8 +55,10 @@ pub struct Aspects {
     pub yes_means: YesMeans,
     /// How long it can be kept, or what being late costs.
     pub asks_rules: bool,
-    /// Of the hours: it asks only whether the library opens on a day.
-    pub asks_if_open: bool,
+    /// Of the hours, if it asks only whether the library is open, or only whether it is closed, on a day.
+    pub yes_means_open: Option<bool>,
+    /// For "how many are in?", as against "how many are there?"
+    pub counts_those: Option<YesMeans>,
     /// A day other than today that the question names, as in "can I collect it on Sunday?"
     pub other_day: Option<Day>,
 }
@@ -72,6 +74,13 @@ pub enum YesMeans {
     Waiting,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Rule {
+    Length,
+    Renewals,
+    Fines,
+}
+
 /// What the conversation has been about.
 #[derive(Debug, Clone, Copy)]
 pub struct Background {
@@ -82,10 +91,11 @@ pub struct Background {
 
 const HOURS: &str = "opening hours|opening times|your hours|the hours on|library hours|what hours|hours today|are you open|you open|u open|\
     you close|you closed|you shut|library open|library close|library closed|library shut|it open|open today|open tomorrow|open on|\
-    open until|open till|open late|closing time|opening time|closed on|closed today|what are the hours|we open|we close|hours on|still open|hours|youre open|you opening|reopen|day are you open|late night";
+    open until|open till|open late|closing time|opening time|closed on|closed today|what are the hours|we open|we close|hours on|still open|hours|youre open|you opening|reopen|be open|be closed|day are you open|late night";
 const RULES: &str = "how long can i|how long are loans|how long is a loan|how long do i get|loan period|how many books can|how many items can|\
     how many times can|how many holds can|late fee|late fees|are there fines|you charge|the fines|the fine for|lending rules|\
-    borrowing limit|how many renewals|have fines|return a book late|how long are holds|how long do you keep|overdue fine|overdue fines";
+    borrowing limit|how many renewals|have fines|return a book late|how long are holds|how long do you keep|overdue fine|overdue fines|\
+    days is a loan|weeks is a loan|can i renew a book|how do renewals|borrowing rules|loan rules";
 const SERVICES: &str = "join|joining|library card|membership|a member|sign up|register|print something|printing|printer|i print|photocopy|\
     photocopier|wifi|wi fi|internet|computer|computers|toilet|toilets|restroom|bathroom|parking|park|meeting room|study room|story time|\
     storytime|events|suggest|purchase|donate|donation|donations|volunteer|your address|phone number|where are you|cafe|coffee|wheelchair";
@@ -131,10 +141,17 @@ pub fn read(question: &Question, mentions: &[Mention], background: Background) -
     let best = mentions.first();
     // A title's own words must not be heard as the question's: "The Hours", "Hold Me", "What's New".
     let is_solid = |mention: &&Mention| {
-        let signs = [mention.marked, mention.held, mention.framed, question.words[mention.words.start].opens_quote];
+        let quoted = question.words[mention.words.start].opens_quote;
+        let signs = [mention.marked, mention.held, mention.framed, quoted, mention.marked && mention.score > 12.0];
         !mention.is_stand_in && signs.into_iter().filter(|&sign| sign).count() >= 2
     };
     let rest = best.filter(is_solid).map_or(question.clone(), |mention| question.masking(mention.words.clone()));
+    let counted = [
+        ("waiting|holds|queue|people|in line", YesMeans::Waiting),
+        ("overdue|late", YesMeans::Overdue),
+        ("shelf|shelves|available|free|left|spare|in stock|are in|have in|can i|could i", YesMeans::Available),
+        ("out|on loan|borrowed|lent", YesMeans::Out),
+    ];
     let aspects = Aspects {
         how_many: rest.has("how many") && !rest.has("how many days|how many weeks|how many people"),
         shelf: rest.has("where|wheres|which shelf|what shelf|which section|what section|call number|shelf mark"),
@@ -143,7 +160,11 @@ pub fn read(question: &Question, mentions: &[Mention], background: Background) -
         wants_change: rest.has(CHANGE),
         yes_means: yes_means(rest.clone()),
         asks_rules: rest.has(RULES),
-        asks_if_open: !rest.has("closed|shut|close|at|until|till|late|after|before|early|evening|tonight|now|still"),
+        yes_means_open: Some(!rest.has("closed|shut")).filter(|&open| {
+            !rest.has("close|at|until|till|late|after|before|early|evening|tonight|now|still|or|not|arent|isnt")
+                && (open || !rest.has("open"))
+        }),
+        counts_those: counted.into_iter().find(|(words, _)| rest.has("how many") && rest.has(words)).map(|(_, those)| those),
         other_day: day_asked(&rest, background.today).filter(|&day| day != background.today),
     };
     let intent = choice(question, background)
@@ -151,6 +172,16 @@ pub fn read(question: &Question, mentions: &[Mention], background: Background) -
         .or_else(|| about_the_catalogue(question, &rest, best))
         .unwrap_or_else(|| about_books(question, &rest, mentions, background, aspects));
     (intent, aspects)
+}
+
+pub fn rule_asked(question: &Question) -> Option<Rule> {
+    let rules = [
+        ("hold|holds|reservation|reservations|books|items|waiting", None),
+        ("fine|fines|fee|fees|charge|late", Some(Rule::Fines)),
+        ("renew|renewal|renewals|renewed", Some(Rule::Renewals)),
+        ("how long|how many days|how many weeks|period", Some(Rule::Length)),
+    ];
+    rules.into_iter().find(|(words, _)| question.has(words))?.1
 }
 
 /// Only the first question counts: in "Is it in? If it's out, when is it back?", yes means that it is in.
@@ -164,6 +195,7 @@ fn yes_means(mut question: Question) -> YesMeans {
         () if question.has("borrow|available|shelf|take|get|in stock|if not|check out|check it out|or") => {
             YesMeans::Available
         }
+        () if question.has("have to wait|need to wait|someone reading|anyone reading") => YesMeans::Out,
         () if question.has("waiting|queue|holds|waitlist|a line") => YesMeans::Waiting,
         () if question.has("overdue|late") => YesMeans::Overdue,
         () if question.has("out|on loan|borrowed|taken") => YesMeans::Out,
@@ -209,8 +241,8 @@ fn about_the_library(
         }
         Some(question.typed(words).to_owned())
     };
-    let visits =
-        rest.has("i come|i drop in|i pop in|i visit|we come") && day_asked(question, background.today).is_some();
+    let visits = rest.has("i come|i drop in|i drop by|i stop by|i pop by|i pop in|i visit|we come")
+        && day_asked(question, background.today).is_some();
     let only = |words: &str| question.words.iter().all(|word| text::listed(words, &word.folded));
     Some(if rest.has("weather|temperature|raining") && !about_a_book {
         Intent::Weather(question.find("in|for|at").and_then(place).unwrap_or_default())
@@ -244,7 +276,7 @@ fn about_the_library(
 }
 
 /// The day that a question about hours names.
-pub fn day_asked(question: &Question, today: Day) -> Option<Day> {
+fn day_asked(question: &Question, today: Day) -> Option<Day> {
     let written = |at: usize| {
         let words = |count: usize| question.words.get(at..at + count).map(|_| question.typed(at..at + count));
         let dated = |text: &str| WrittenDate::read(text)?.in_order(None);

@@ -20,6 +20,8 @@ const LOOKED_UP: usize = 150;
 const SEARCHED: usize = 4;
 /// A reading that is no further than this behind the best leaves the best in doubt.
 const DOUBT: f32 = 2.0;
+/// The same, when what the two readings differ in is no word of a question.
+const DOUBT_OF_A_NAME: f32 = 8.0;
 /// Runs that stand for a book named elsewhere.
 const STAND_INS: &str = "it|one|that|this|them|they|any|a copy|copy|copies|that one|this one|the book|a book|book|books|that book|\
     this book|there|there one|a|the|i|you|not|so|out|in|when|to|its|me|some|something|anything|any copies|the next one|next copy|a hold";
@@ -103,7 +105,10 @@ impl Mention {
         let (first, last, inner) = (&words[0], &words[words.len() - 1], &words[..words.len() - 1]);
         let closed_inside = inner.iter().position(|word| word.closes_quote).filter(|_| first.opens_quote);
         let by_follows = closed_inside.is_some_and(|at| words[at + 1].folded == "by");
-        let quoted = first.opens_quote && (by_follows || (last.closes_quote && closed_inside.is_none()));
+        // In `A Child Called "It"`, the marks are the title's own.
+        let ends_a_name = run.start >= 2 && question.words[run.start - 2..run.start].iter().all(is_within_name);
+        let quoted =
+            first.opens_quote && !ends_a_name && (by_follows || (last.closes_quote && closed_inside.is_none()));
         let count = |test: &dyn Fn(&Word) -> bool| words.iter().filter(|word| test(word)).count() as f32;
         let marked = quoted || words.iter().any(|word| word.capital);
         let is_stand_in = !marked && question.phrase_at(run.start, STAND_INS) == Some(run.len());
@@ -149,7 +154,9 @@ impl Mention {
         let (held, unheld) = if self.held { (self, rival) } else { (rival, self) };
         let adds_to_it = |at: usize| !held.words.contains(&at) && !is_small(&question.words[at]);
         let contains = unheld.words.start <= held.words.start && held.words.end <= unheld.words.end;
-        rival.score > self.score - DOUBT && !held.is_stand_in && contains && unheld.words.clone().any(adds_to_it)
+        let adds_a_name = |at: usize| adds_to_it(at) && question.words[at].content;
+        let doubt = if self.held && unheld.words.clone().any(adds_a_name) { DOUBT_OF_A_NAME } else { DOUBT };
+        rival.score > self.score - doubt && !held.is_stand_in && contains && unheld.words.clone().any(adds_to_it)
     }
 }
 
@@ -206,6 +213,10 @@ fn is_framed(question: &Question, run: &Range<usize>) -> bool {
 /// "Actually" and "lendable" are likelier to be the question's than a title's.
 fn is_adverb(word: &Word) -> bool {
     !word.capital && word.folded.len() >= 7 && ["ly", "able"].iter().any(|ending| word.folded.ends_with(ending))
+}
+
+fn is_within_name(word: &Word) -> bool {
+    word.capital && word.after == Pause::None && !word.folded.ends_with('s')
 }
 
 fn is_joining(word: &Word) -> bool {

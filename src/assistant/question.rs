@@ -41,7 +41,7 @@ impl Question {
         let shouted = !text.contains(char::is_lowercase);
         let mut words: Vec<Word> = Vec::new();
         for piece in pieces(&text) {
-            let (raw, folded) = (&text[piece.clone()], text::fold(&text[piece.clone()]));
+            let (raw, folded) = (&text[piece.clone()], vocabulary::unswapped(text::fold(&text[piece.clone()])));
             let core = raw.trim_matches(|c: char| !c.is_alphanumeric() && !"&+#".contains(c));
             let start = piece.start + raw.find(core).unwrap_or(0);
             let (before, after) = (&text[piece.start..start], &text[start + core.len()..piece.end]);
@@ -86,6 +86,12 @@ impl Question {
                 });
             }
         }
+        // In 'The Magicians' Guild', the first mark that could close the quotation is an apostrophe.
+        for at in 0..words.len() {
+            let mut in_same_quote = words[at + 1..].iter().take_while(|later| !later.opens_quote);
+            let is_apostrophe = words[at].folded.ends_with('s') && in_same_quote.any(|later| later.closes_quote);
+            words[at].closes_quote &= !is_apostrophe;
+        }
         words.last_mut().into_iter().for_each(|last| last.after = Pause::Stop);
         Self { text, words }
     }
@@ -124,6 +130,17 @@ impl Question {
 
     pub fn has(&self, phrases: &str) -> bool {
         self.find(phrases).is_some()
+    }
+
+    /// Whether one of the phrases is something asked for, unlike "back" in "When is it back?"
+    pub fn requests(&self, phrases: &str) -> bool {
+        const ENQUIRES: &str = "is|are|was|were|has|have|had|did|does|do i|do you|should|will it";
+        const WITHHOLDS: &str = "when|whens|whether|how|what|whats|who|whos|where|why|which|tell me|dont|do not|never";
+        let ends_sentence = |at: &usize| self.words[*at].after == Pause::Stop && self.words[at + 1].folded != "_";
+        (0..self.words.len()).filter(|&at| self.phrase_at(at, phrases).is_some()).any(|deed| {
+            let start = (0..deed).rfind(ends_sentence).map_or(0, |last| last + 1);
+            self.phrase_at(start, ENQUIRES).is_none() && (start..deed).all(|at| self.phrase_at(at, WITHHOLDS).is_none())
+        })
     }
 
     /// The question with some words made into ones that no phrase matches.

@@ -99,8 +99,8 @@ pub const TAILS: &str = "will be|would be|might be|is it|is that|is there a copy
     coming back|comes back|is in|is available|is availble|is avaliable|is on the shelf|is free|is back|is due|is out|is checked out|is currently|\
     been returned|to borrow|free to borrow|still out|still on loan|in today|in right now|in at the moment|in yet|in rn|\
     in large print|on audio|as an audiobook|on dvd|on cd|shelved|do you have|have you got|in the library|at the library|in or|\
-    in the catalogue|in the catalog|both|together|back yet|back in|borrowable|currently|today or|\
-    now or|there or|here or|ready to borrow|ready to take|ready for loan";
+    in the catalogue|in the catalog|part of your|part of the collection|both|together|back yet|back in|borrowable|currently|today or|\
+    home today|home now|home with|now or|there or|here or|ready to borrow|ready to take|ready for loan";
 
 /// These follow a book only at the end of a clause.
 pub const FINAL_TAILS: &str = "in|out|back|free|there|here|kept|located|left|gone|around|about|anywhere|yet|going";
@@ -112,12 +112,24 @@ pub const IDLE_ENDINGS: &str = "please|pls|plz|today|now|right now|at the moment
 /// Anywhere in a question, these say that it is about borrowing a book.
 pub const BORROWING: &str = "borrow|borrowed|borrowing|available|availble|avaliable|avail|availability|in stock|shelf|shelves|\
     shelved|on loan|checked out|check out|take out|due|back|copy|copies|lend|loan|returned|is it in|its in|is it out|in or out|\
-    if not when|you have it|u have it|got it|get it|otherwise when|eta|is it there|is it free|wait|take it|yours in|one in|how long|borow|when can i|when could i|when will i|when would i|book|novel|read";
+    if not when|you have it|u have it|got it|get it|otherwise when|eta|is it there|is it free|wait|take it|yours in|one in|how long|borow|when can i|when could i|when will i|when would i|book|novel|read|\
+    home today|home now|home with me|this one";
 
 pub fn is_common(word: &str) -> bool {
     static WORDS: LazyLock<HashSet<&str>> =
         LazyLock::new(|| text::words(COMMON).chain(text::words(ALWAYS_CAPITAL)).collect());
     WORDS.contains(word)
+}
+
+/// "hvae" as "have": a word that questions turn on, typed with two letters swapped.
+pub fn unswapped(word: String) -> String {
+    const KEY_WORDS: &str = "the have borrow when today available shelf copy copies library please currently checked does";
+    let is_meant =
+        |key: &&str| key.len() == word.len() && strsim::osa_distance(key, &word) < strsim::levenshtein(key, &word);
+    text::words(KEY_WORDS)
+        .filter(is_meant)
+        .find(|key| strsim::osa_distance(key, &word) == 1)
+        .map_or(word.clone(), str::to_owned)
 }
 
 pub fn share_of_titles(word: &str) -> f32 {

@@ -1,4 +1,4 @@
-//! Facts as sentences. Every sentence about a book names its title and author.
+//! Facts as sentences. One that says whether a book is in names its title and author.
 
 use crate::calendar::WEEKDAYS;
 use crate::catalogue::search::Matched;

@@ -48,7 +48,7 @@ impl Calendar {
         while !self.is_open(day) {
             day = self.closure_on(day).map_or(day, |closure| closure.last_day) + 1;
         }
-        day
+        day.min(Day::LAST)
     }
 
     /// The open days after `first`, up to and including `last`.

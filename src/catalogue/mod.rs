@@ -13,5 +13,5 @@ pub mod upkeep;
 
 pub use copies::{Copy, CopyStatus};
 pub use grouping::{author_key, same_author, same_edition, same_work, share_isbn, similar, work_for};
-pub use naming::{main_title, title_key};
+pub use naming::{main_title, title_key, without_article};
 pub use title::{Details, Medium, Title, language_code, series_place};

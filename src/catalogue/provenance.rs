@@ -43,3 +43,11 @@ pub async fn changed_at_desk(conn: &mut Conn) -> Result<foldhash::HashSet<TitleI
     let ids: Vec<String> = sqlx::query_scalar("SELECT title ->> 'id' FROM former_titles").fetch_all(conn).await?;
     Ok(ids.iter().filter_map(|id| id.parse().ok()).collect())
 }
+
+/// For titles that should never have been, so that their file can be loaded afresh.
+pub async fn forget_former(conn: &mut Conn, titles: &std::ops::Range<i64>) -> Result<()> {
+    let sql =
+        "DELETE FROM former_titles WHERE CAST(substr(title ->> 'id', length('title:') + 1) AS INTEGER) BETWEEN ? AND ?";
+    sqlx::query(sql).bind(titles.start).bind(titles.end - 1).execute(conn).await?;
+    Ok(())
+}

@@ -126,7 +126,7 @@ impl Title {
 
 /// The number in "3", "v. 3" or "3.5", for sorting.
 pub fn series_place(number: &str) -> Option<f64> {
-    number.split(|c: char| !c.is_ascii_digit() && c != '.').find_map(|part| part.parse().ok())
+    number.split(|c: char| !c.is_ascii_digit() && c != '.').find_map(|part| part.trim_matches('.').parse().ok())
 }
 
 /// "Austen, Jane" as "Jane Austen".

@@ -57,18 +57,31 @@ pub async fn page(conn: &mut Conn, after: TitleId, limit: i64) -> Result<Vec<Tit
     db::packed(conn, sql, db::json([after.0, limit])).await
 }
 
+/// What a title must have to be worth reading. The audience is any part of it.
+pub struct Sieve {
+    pub medium: Option<Medium>,
+    pub years: Option<(i32, i32)>,
+    pub language: Option<String>,
+    pub audience: Option<String>,
+}
+
 /// Up to `limit` titles that were added before `before`, latest first.
-pub async fn latest(
-    conn: &mut Conn,
-    before: TitleId,
-    medium: Option<Medium>,
-    years: Option<(i32, i32)>,
-    limit: usize,
-) -> Result<Vec<Title>> {
+pub async fn latest(conn: &mut Conn, before: TitleId, sieve: &Sieve, limit: usize) -> Result<Vec<Title>> {
     let sql = "SELECT * FROM titles WHERE id < ?1 AND (?2 IS NULL OR medium = ?2) \
-               AND (?3 IS NULL OR year BETWEEN ?3 AND ?4) ORDER BY id DESC LIMIT ?5";
-    let (first, last) = years.unzip();
-    select!(conn, sql, before, medium, first, last, limit as i64)
+               AND (?3 IS NULL OR year BETWEEN ?3 AND ?4) \
+               AND (?5 IS NULL OR instr(details, '\"language\":' || json_quote(?5))) \
+               AND (?6 IS NULL OR details LIKE '%\"audience\":\"%' || ?6 || '%') ORDER BY id DESC LIMIT ?7";
+    let (first, last) = sieve.years.unzip();
+    select!(conn, sql, before, sieve.medium, first, last, &sieve.language, &sieve.audience, limit as i64)
+}
+
+/// The first 10,000 titles by their series, or else latest year first.
+pub async fn ids_in_order(conn: &mut Conn, by_series: bool) -> Result<Vec<TitleId>> {
+    let sql = match by_series {
+        true => "SELECT id FROM titles ORDER BY details ->> 'series' COLLATE NOCASE NULLS LAST LIMIT 10000",
+        false => "SELECT id FROM titles ORDER BY year DESC, id DESC LIMIT 10000",
+    };
+    Ok(sqlx::query_scalar(sql).fetch_all(conn).await?)
 }
 
 /// The work that the grouping rule puts `title` in, among those stored.

@@ -13,6 +13,7 @@ use crate::operations::copies::{self, CopyFields, CopyRecord};
 use crate::operations::find::{self, Find, Found};
 use crate::operations::lookup;
 use crate::operations::titles::{self, Edition, TitleFields, WorkView};
+use crate::operations::works;
 use crate::values::Barcode;
 
 #[derive(clap::Subcommand)]
@@ -177,9 +178,9 @@ pub async fn title(session: &Session, command: TitleCommand) -> Result<Status> {
         TitleCommand::Edit { book, fields } => ("Saved", titles::edit(session.writing(), staff, &book, fields).await?),
         TitleCommand::Remove(Named { book }) => ("Removed", titles::remove(session.writing(), staff, &book).await?),
         TitleCommand::Join { book, other } => {
-            ("Joined them as", titles::join(session.writing(), staff, &book, &other).await?)
+            ("Joined them as", works::join(session.writing(), staff, &book, &other).await?)
         }
-        TitleCommand::Split(Named { book }) => ("Split off", titles::split(session.writing(), staff, &book).await?),
+        TitleCommand::Split(Named { book }) => ("Split off", works::split(session.writing(), staff, &book).await?),
     };
     session.out.warn_all(&work.warnings);
     session.out.show(&work, |work| {

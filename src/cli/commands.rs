@@ -152,6 +152,9 @@ pub enum Command {
     Restore {
         /// The backup, which stays as it is
         file: PathBuf,
+        /// Take a sound file even if its lending records contradict each other
+        #[arg(long)]
+        despite_problems: bool,
     },
     /// Test the library's file, its lending records and its search index
     #[command(after_help = "Example: bookdesk check")]

@@ -136,7 +136,7 @@ fn remarks(kind: &str, remarks: &[Remark], count: usize) -> Vec<String> {
 
 pub async fn export(session: &Session, ExportArguments { kind, format, output }: ExportArguments) -> Result<Status> {
     let ending = output.as_ref().and_then(|path| path.extension()?.to_str()).map(str::to_lowercase);
-    let by_ending = ending.and_then(|ending| ending.replace("mrc", "marc").replace("xml", "marcxml").parse().ok());
+    let by_ending = ending.and_then(|ending| ExportFormat::of_ending(&ending));
     let format = format.or(by_ending).unwrap_or(if session.out.json { ExportFormat::Json } else { ExportFormat::Csv });
     let Some(path) = output.filter(|path| path != Path::new("-")) else {
         if format == ExportFormat::Xlsx && std::io::IsTerminal::is_terminal(&std::io::stdout()) {
@@ -145,7 +145,7 @@ pub async fn export(session: &Session, ExportArguments { kind, format, output }:
         export::export(&session.library, &session.staff, kind, format, BufWriter::new(std::io::stdout())).await?;
         return Ok(Status::Done);
     };
-    let draft = export::draft_for(&path)?;
+    let draft = crate::db::files::draft_for(&path)?;
     let exported =
         export::export(&session.library, &session.staff, kind, format, BufWriter::new(File::create(&draft)?)).await?;
     draft.persist(&path)?;

@@ -7,8 +7,9 @@ use crate::error::Result;
 use crate::operations::check_in::{self, CheckIn, Return};
 use crate::operations::check_out::{self, CheckOut};
 use crate::operations::holds::{self, HoldView, ListHolds, PlaceHold, WhichHold};
-use crate::operations::loans::{self, EditLoan, ListLoans, LoanView, Loans, WriteOff};
+use crate::operations::loans::{self, EditLoan, ListLoans, LoanView, Loans};
 use crate::operations::renew;
+use crate::operations::write_off::{self, WriteOff};
 use crate::values::{Day, Money};
 
 #[derive(clap::Subcommand)]
@@ -89,8 +90,8 @@ pub async fn loan(session: &Session, command: LoanCommand) -> Result<Status> {
         LoanCommand::Edit(request) => {
             return show_loans(session, "Saved", &loans::edit(session.writing(), staff, request).await?);
         }
-        LoanCommand::Lost(request) => loans::lost(session.writing(), staff, request).await?,
-        LoanCommand::Claim(request) => loans::claimed_returned(session.writing(), staff, request).await?,
+        LoanCommand::Lost(request) => write_off::lost(session.writing(), staff, request).await?,
+        LoanCommand::Claim(request) => write_off::claimed_returned(session.writing(), staff, request).await?,
     };
     session.out.show(&written_off, |receipt| {
         let charged = if receipt.charged > Money::ZERO {

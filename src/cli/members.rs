@@ -9,6 +9,7 @@ use crate::lending::ledger::EntryKind;
 use crate::operations::access;
 use crate::operations::fines::{self, Line, Post};
 use crate::operations::members::{self, Account, MemberFields, MemberView};
+use crate::operations::privacy;
 use crate::values::Money;
 
 #[derive(clap::Subcommand)]
@@ -107,7 +108,7 @@ pub async fn member(session: &Session, command: MemberCommand) -> Result<Status>
             let set = access::set_pin(session.writing(), staff, &whose.card, pin.or(secret.read()?).as_deref()).await?;
             out.show(&set, pin_text)
         }
-        MemberCommand::Erase(whose) => out.show(&members::erase(session.writing(), staff, &whose.card).await?, |_| {
+        MemberCommand::Erase(whose) => out.show(&privacy::erase(session.writing(), staff, &whose.card).await?, |_| {
             "Erased the member. Backups and exports made earlier still have them.".to_owned()
         }),
     }

@@ -54,7 +54,9 @@ async fn run(cli: Cli, out: Output) -> Result<Status> {
     // These have no library to open yet, or one that may be too damaged for that.
     match cli.command {
         Command::Init(request) => safekeeping::init(globals, out, request).await,
-        Command::Restore { file } => safekeeping::restore(globals, out, &file).await,
+        Command::Restore { file, despite_problems } => {
+            safekeeping::restore(globals, out, &file, despite_problems).await
+        }
         Command::Check { rebuild_index } if !globals.demo => {
             safekeeping::check(&globals.path()?, globals, out, rebuild_index).await
         }

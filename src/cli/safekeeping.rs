@@ -23,11 +23,11 @@ pub async fn backup(session: &Session, file: &Path) -> Result<Status> {
         .show(&backup, |backup| format!("Copied the library to {}, and checked the copy.", backup.file.display()))
 }
 
-pub async fn restore(globals: &Globals, out: Output, file: &Path) -> Result<Status> {
+pub async fn restore(globals: &Globals, out: Output, file: &Path, despite_problems: bool) -> Result<Status> {
     if globals.demo {
         refuse!(invalid, "demo_restore", "The demo library is thrown away, so nothing can be restored into it.");
     }
-    out.show(&backup::restore(&globals.path()?, &globals.staff(), file).await?, |restored| {
+    out.show(&backup::restore(&globals.path()?, &globals.staff(), file, despite_problems).await?, |restored| {
         let kept = restored.kept.as_ref().map(|kept| format!("\nThe file that it replaced is now {}.", kept.display()));
         format!(
             "Checked {}, and restored it as {}.{}",

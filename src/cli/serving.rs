@@ -56,7 +56,16 @@ pub async fn serve(session: &Session, arguments: ServeArguments) -> Result<Statu
         smtp_password: std::env::var("BOOKDESK_SMTP_PASSWORD").ok(),
         runs_daily: !session.is_trial_on_real_library(),
     };
-    http::serve(session.writing().clone(), listener, options, stop).await.map(|()| Status::Done)
+    let told_twice = async {
+        stopped()?.await;
+        stopped()?.await;
+        Ok(())
+    };
+    let served = tokio::select! {
+        served = http::serve(session.writing().clone(), listener, options, stop) => served,
+        told = told_twice => told,
+    };
+    served.map(|()| Status::Done)
 }
 
 /// Only our own events: those of sqlx and the HTTP client may quote what people typed.

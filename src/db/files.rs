@@ -1,6 +1,8 @@
 //! A library's file as a whole: drafts that appear only when complete, verified copies, and replacing one.
 
 use std::fs::{self, File};
+#[cfg(unix)]
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,6 +12,8 @@ use tempfile::TempPath;
 
 use super::BUSY_TIMEOUT;
 use crate::error::{Kind, Refusal, Result, refuse};
+
+const DRAFT_PREFIX: &str = ".bookdesk-";
 
 /// What SQLite's integrity check found.
 #[derive(Debug)]
@@ -27,9 +31,27 @@ pub fn draft_beside(destination: &Path) -> Result<TempPath> {
     if !folder.is_dir() {
         refuse!(not_found, "no_such_folder", "There is no folder {}.", folder.display());
     }
-    let draft = tempfile::Builder::new().prefix(".bookdesk-").tempfile_in(folder);
+    let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(folder);
     let draft = draft.map_err(|error| std::io::Error::from(error.kind()));
     Ok(draft.with_context(|| format!("could not write in {}", folder.display()))?.into_temp_path())
+}
+
+/// A file to write and then rename to `path`, so that a failure leaves what was there.
+pub fn draft_for(path: &Path) -> Result<TempPath> {
+    if super::is_library(path) {
+        refuse!(conflict, "file_is_library", "{} is a library, and was left as it is.", path.display());
+    }
+    draft_beside(path)
+}
+
+/// A killed backup leaves its draft, which is as large and as private as the library.
+pub fn remove_abandoned_drafts(folder: &Path) {
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let age = entry.metadata().and_then(|file| file.modified()).ok().and_then(|at| at.elapsed().ok());
+        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) && age > Some(Duration::from_secs(12 * 3600)) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
 }
 
 /// Gives a finished draft its name, unless a file has taken that name meanwhile.
@@ -72,9 +94,17 @@ pub fn verified_copy(source: &Path, destination: &Path) -> Result<TempPath> {
 /// Puts a draft in the place of a library that nobody has open, and gives the name that the old file now has.
 pub fn replace(path: &Path, draft: TempPath, label: &str) -> Result<Option<PathBuf>> {
     let kept = unused_name(path, label);
+    if is_log_in_use(path) {
+        return Err(in_use());
+    }
     let lock = path.exists().then(|| lock_out_others(path)).transpose()?;
     let swap = || -> anyhow::Result<()> {
         File::options().write(true).open(&draft)?.sync_all()?;
+        // Restored by root, the library must still be the service's.
+        #[cfg(unix)]
+        if let Ok(old) = path.metadata().or_else(|_| folder_of(path).metadata()).map(|old| (old.uid(), old.gid())) {
+            std::os::unix::fs::chown(&draft, Some(old.0).filter(|&owner| owner != 0), Some(old.1)).ok();
+        }
         if log_of(path).exists() {
             fs::rename(log_of(path), log_of(&kept))?;
         }
@@ -109,12 +139,28 @@ fn lock_out_others(path: &Path) -> Result<Option<Connection>> {
     match lock().map_err(|error| (error.sqlite_error_code(), error)) {
         Ok(conn) => Ok(Some(conn)),
         Err((Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt), _)) => Ok(None),
-        Err((Some(ErrorCode::DatabaseBusy), _)) => {
-            let message = "The library is in use; stop the server and any other bookdesk command first.";
-            Err(Refusal::new(Kind::Busy, "library_in_use", message).into())
-        }
+        Err((Some(ErrorCode::DatabaseBusy), _)) => Err(in_use()),
         Err((_, error)) => Err(anyhow::Error::new(error).context(format!("could not open {}", path.display())).into()),
     }
+}
+
+/// A server still locks the log's index after its file was moved, deleted or damaged.
+#[cfg(unix)]
+fn is_log_in_use(path: &Path) -> bool {
+    use rustix::{fs::FlockOperation::NonBlockingLockExclusive, fs::fcntl_lock, io::Errno};
+    let index = File::options().write(true).open(beside(path, "-shm"));
+    index.is_ok_and(|index| matches!(fcntl_lock(index, NonBlockingLockExclusive), Err(Errno::AGAIN | Errno::ACCESS)))
+}
+
+/// Elsewhere a file that is open can't be moved.
+#[cfg(not(unix))]
+fn is_log_in_use(_: &Path) -> bool {
+    false
+}
+
+fn in_use() -> crate::error::Error {
+    let message = "The library is in use; stop the server and any other bookdesk command first.";
+    Refusal::new(Kind::Busy, "library_in_use", message).into()
 }
 
 /// SQLite needs to make a log beside a file even to read it, which it can't on a disk that is read-only.
@@ -129,8 +175,12 @@ fn open_to_read(path: &Path) -> anyhow::Result<Connection> {
 }
 
 fn log_of(path: &Path) -> PathBuf {
+    beside(path, "-wal")
+}
+
+fn beside(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
-    name.push("-wal");
+    name.push(suffix);
     name.into()
 }
 

@@ -1,5 +1,6 @@
-//! The SQLite file: recognising it, connecting to it, and what its errors mean. Knows no table.
+//! The SQLite file: recognising it and connecting to it. Knows no table.
 
+mod errors;
 pub mod files;
 mod migration;
 mod row;
@@ -12,25 +13,22 @@ use std::{
 };
 
 use anyhow::Context;
-use rusqlite::ffi::{
-    SQLITE_BUSY, SQLITE_CANTOPEN, SQLITE_CONSTRAINT, SQLITE_CORRUPT, SQLITE_FULL, SQLITE_IOERR, SQLITE_NOTADB,
-    SQLITE_READONLY,
-};
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePool, SqlitePoolOptions, SqliteSynchronous};
 
 use self::migration::SCHEMA_VERSION;
+pub use errors::{advice, damage, is_busy, is_constraint};
 pub use migration::migrate;
-pub use row::{Row, delete, get, insert, insert_many, json, next_id, packed, require, update};
+pub use row::{Row, delete, delete_run, get, insert, insert_many, json, next_id, packed, require, update};
 pub(crate) use row::{select, table};
 
-use crate::error::{Error, Result, refuse};
+use crate::error::{Result, refuse};
 
 pub type Conn = sqlx::SqliteConnection;
 
 /// "BKDK", in the header of every file that we make.
 const APPLICATION_ID: i32 = 0x424b_444b;
 /// Long enough to outlast an import of half a million titles.
-const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+pub const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Stops SQLite from counting its memory, which puts every allocation of every connection behind one lock.
 ///
@@ -76,55 +74,8 @@ pub async fn on_one_connection<T>(pool: &SqlitePool, work: impl AsyncFnOnce(&mut
     Ok(result)
 }
 
-/// Whether SQLite gave up waiting for another writer.
-pub fn is_busy(error: &sqlx::Error) -> bool {
-    primary_code(error) == Some(SQLITE_BUSY)
-}
-
-/// Whether a write would have broken a key or another constraint.
-pub fn is_constraint(failure: &anyhow::Error) -> bool {
-    code_in(failure) == Some(SQLITE_CONSTRAINT)
-}
-
-/// What SQLite said, if the error means that a file is damaged.
-pub fn damage(error: &Error) -> Option<String> {
-    let Error::Failed(failure) = error else { return None };
-    let is_damage = matches!(code_in(failure), Some(SQLITE_CORRUPT | SQLITE_NOTADB)) || failure.is::<files::Damaged>();
-    is_damage.then(|| failure.root_cause().to_string())
-}
-
-/// What a person can do about a failure of the disk or the file.
-pub fn advice(error: &Error) -> Option<&'static str> {
-    use io::ErrorKind::{FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
-    let Error::Failed(failure) = error else { return None };
-    let kind = failure.chain().find_map(|cause| Some(cause.downcast_ref::<io::Error>()?.kind()));
-    Some(match (code_in(failure), kind) {
-        _ if damage(error).is_some() => {
-            "The library's file is damaged. `bookdesk check` says how, and `bookdesk restore FILE` goes back to a backup."
-        }
-        (Some(SQLITE_FULL | SQLITE_IOERR), _) | (_, Some(StorageFull | QuotaExceeded | FileTooLarge)) => {
-            "The disk is full, or could not be written to. Nothing is half done: make room, and try again."
-        }
-        (Some(SQLITE_READONLY | SQLITE_CANTOPEN), _) | (_, Some(ReadOnlyFilesystem | PermissionDenied)) => {
-            "A file or folder is read-only, or is another user's. Even to read a library, its folder must be writable."
-        }
-        _ => return None,
-    })
-}
-
-fn code_in(failure: &anyhow::Error) -> Option<i32> {
-    failure.chain().find_map(|cause| match cause.downcast_ref::<rusqlite::Error>() {
-        Some(error) => Some(error.sqlite_error()?.extended_code & 0xff),
-        None => primary_code(cause.downcast_ref()?),
-    })
-}
-
-fn primary_code(error: &sqlx::Error) -> Option<i32> {
-    Some(error.as_database_error()?.code()?.parse::<i32>().ok()? & 0xff)
-}
-
 /// Whether writing to `path` would destroy a library.
-pub fn is_library(path: &Path) -> bool {
+fn is_library(path: &Path) -> bool {
     path.is_file()
         && recognise(path).err().is_none_or(|error| error.refusal().is_some_and(|r| r.code == "newer_library"))
 }

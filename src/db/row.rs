@@ -132,6 +132,11 @@ pub async fn delete<R: Row>(conn: &mut Conn, row: &R) -> Result<()> {
     Ok(())
 }
 
+pub async fn delete_run<R: Row>(conn: &mut Conn, ids: &std::ops::Range<i64>) -> Result<u64> {
+    let sql = AssertSqlSafe(format!("DELETE FROM {} WHERE id >= ? AND id < ?", R::TABLE));
+    Ok(sqlx::query(sql).bind(ids.start).bind(ids.end).execute(conn).await?.rows_affected())
+}
+
 /// The id that the table's next row would get, for a writer that numbers many rows itself.
 pub async fn next_id(conn: &mut Conn, table: &str) -> Result<i64> {
     let sql = "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = ?";

@@ -152,6 +152,14 @@ impl Desk {
         let is_unknown = |refusal: &Refusal| refusal.code.starts_with("unknown_") && !scanned.contains(' ');
         if outcome.as_ref().err().and_then(Error::refusal).is_some_and(is_unknown) {
             self.offer = Some(Offer::Label(scanned.to_owned()));
+            // The books that follow a stranger's card must not be lent to the member before them.
+            let shape = |number: &str| (number.len(), Barcode::key_of(number).chars().next());
+            if let Some(member) = self.member.take_if(|member| shape(member.card.as_str()) == shape(scanned)) {
+                self.alert([format!(
+                    "That looks like a card that is not registered, so {}'s turn is over.",
+                    member.name
+                )]);
+            }
         }
         outcome
     }

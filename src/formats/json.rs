@@ -5,7 +5,7 @@ use std::{cell::Cell, fmt, io, ops::ControlFlow};
 use serde::de::{DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::{MAX_RECORD_BYTES, Row, Source, Visit, join_list};
+use super::{MAX_RECORD_BYTES, Row, Source, Visit, join_list, rationed::Rationed};
 use crate::error::{Error, Result};
 
 type Object = Map<String, Value>;
@@ -38,7 +38,7 @@ pub fn each_row(source: &Source, visit: Visit<Row>) -> Result<()> {
 
 pub fn each_object(source: &Source, visit: Visit<Object>) -> Result<()> {
     let budget = Cell::new(MAX_RECORD_BYTES);
-    let mut reader = serde_json::Deserializer::from_reader(Rationed(source.text()?, &budget));
+    let mut reader = serde_json::Deserializer::from_reader(io::BufReader::new(Rationed(source.text()?, &budget)));
     let mut stream = Stream { visit, budget: &budget, depth: 0, count: 0, stopped: None };
     let outcome = loop {
         match (&mut stream).deserialize(&mut reader) {
@@ -133,12 +133,14 @@ impl<'de> Visitor<'de> for &mut Stream<'_, '_> {
         let (mut object, before) = (Object::new(), self.count);
         while let Some(key) = entries.next_key::<String>()? {
             // Only the file's first value can be a wrapper, and a book's own "items" are its copies.
+            let is_book =
+                object.contains_key("title") && (object.contains_key("author") || object.contains_key("isbn"));
             let wraps = self.depth == 0 && self.count == 0 && RECORD_LISTS.contains(&key.to_lowercase().as_str());
-            if wraps && !(key == "items" && object.contains_key("title") && object.contains_key("author")) {
-                entries.next_value_seed(&mut *self)?;
-            } else {
-                object.insert(key, entries.next_value()?);
-            }
+            let field = match wraps && !is_book {
+                true => entries.next_value_seed(RecordsOrField(self))?,
+                false => Some(entries.next_value()?),
+            };
+            object.extend(field.map(|value| (key, value)));
         }
         if self.count > before {
             return Ok(());
@@ -155,18 +157,43 @@ impl<'de> Visitor<'de> for &mut Stream<'_, '_> {
     }
 }
 
-/// Fails once more is read than the budget, which the reader of records tops up after each.
-pub struct Rationed<'a, R>(pub R, pub &'a Cell<usize>);
+/// Under a wrapper's key stand the records, unless it is a record's own field, as in `"library": "Central"`.
+struct RecordsOrField<'s, 'a, 'v>(&'s mut Stream<'a, 'v>);
 
-impl<R: io::Read> io::Read for Rationed<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.0.read(buffer)?;
-        let left = self
-            .1
-            .get()
-            .checked_sub(read)
-            .ok_or_else(|| io::Error::other("a record is longer than the limit of 1 MB"))?;
-        self.1.set(left);
-        Ok(read)
+impl<'de> DeserializeSeed<'de> for RecordsOrField<'_, '_, '_> {
+    type Value = Option<Value>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+macro_rules! as_field {
+    ($($method:ident: $kind:ty),+) => {$(
+        fn $method<E>(self, value: $kind) -> Result<Self::Value, E> {
+            Ok(Some(value.into()))
+        }
+    )+};
+}
+
+impl<'de> Visitor<'de> for RecordsOrField<'_, '_, '_> {
+    type Value = Option<Value>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("records or a field")
+    }
+
+    as_field!(visit_str: &str, visit_bool: bool, visit_u64: u64, visit_i64: i64, visit_f64: f64);
+
+    fn visit_unit<E>(self) -> Result<Self::Value, E> {
+        Ok(None)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
+        self.0.visit_seq(items).map(|()| None)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Self::Value, A::Error> {
+        self.0.visit_map(entries).map(|()| None)
     }
 }

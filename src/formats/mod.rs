@@ -3,6 +3,7 @@
 mod delimited;
 mod json;
 pub mod marc;
+mod rationed;
 mod source;
 mod workbook;
 mod writer;
@@ -17,7 +18,7 @@ use crate::error::Result;
 /// Far above any real row or record, and low enough to refuse a wrong file quickly.
 pub const MAX_RECORD_BYTES: usize = 1 << 20;
 /// Between the items of a list in one cell.
-pub const LIST_SEPARATOR: &str = " | ";
+const LIST_SEPARATOR: &str = " | ";
 
 #[derive(Debug, Clone, Default)]
 pub struct Row {

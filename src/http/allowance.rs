@@ -50,7 +50,8 @@ impl<K: Hash + Eq> Allowance<K> {
 
 /// Wrong PINs and passwords, counted for the client and for the account, whether or not there is one.
 pub struct SignInLimits {
-    by_client: Allowance<IpAddr>,
+    /// With whether it is for staff, whom members' slips on the library's own network must not lock out.
+    by_client: Allowance<(IpAddr, bool)>,
     by_account: [Allowance<String>; 2],
 }
 
@@ -65,26 +66,23 @@ impl SignInLimits {
     /// An attempt is counted before it is made, so that many at once gain nothing.
     pub async fn attempt<T>(
         &self,
-        client: IpAddr,
+        client: (IpAddr, bool),
         account: String,
         attempt: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        if !(self.by_client.take(client) && self.by_account.iter().all(|limit| limit.take(account.clone()))) {
-            tracing::warn!(%client, "too many sign-in attempts");
-            let message = "There have been too many wrong tries. Wait a quarter of an hour, or ask at the desk.";
+        let has_tries = self.by_client.take(client);
+        if !(has_tries && self.by_account.iter().all(|limit| limit.take(account.clone()))) {
+            if has_tries {
+                self.by_client.give_back(&client);
+            }
+            tracing::warn!(client = %client.0, "too many sign-in attempts");
+            let message = "There have been too many wrong tries. Try again later, or get a new PIN or password.";
             return Err(Refusal::new(Kind::TooMany, "too_many_attempts", message).into());
         }
         let signed_in = attempt.await?;
         self.by_client.give_back(&client);
         self.by_account.iter().for_each(|limit| limit.give_back(&account));
         Ok(signed_in)
-    }
-
-    /// For an account that staff have just given a new secret.
-    pub fn forgive(&self, account: &String) {
-        for limit in &self.by_account {
-            limit.used.lock().unwrap_or_else(PoisonError::into_inner).remove(account);
-        }
     }
 }
 

@@ -7,7 +7,7 @@ use super::allowance::{Allowance, DAY, HOUR};
 use super::{App, Options};
 use crate::actor::Actor;
 use crate::agent::{Budget, Call, Client, Outcome, Proposal, Witness};
-use crate::assistant::{Answer, Assistant, Memory};
+use crate::assistant::{self, Answer, Assistant, Memory};
 use crate::error::Result;
 use crate::tools::{self, Fact};
 
@@ -50,6 +50,7 @@ pub async fn ask(
     memory: &mut Memory,
     question: &str,
 ) -> Result<(Answer, Vec<Pending>)> {
+    assistant::require_fit(question)?;
     let (model, mut button) = (&app.model, Button::default());
     let shared = || model.client.lock().unwrap_or_else(PoisonError::into_inner);
     let mut assistant = Assistant::new(app.library.clone(), tools::registry(&app.library, actor), None);

@@ -7,6 +7,8 @@ use serde_json::{Map, Value};
 use crate::error::{Error, Refusal, Result};
 use crate::values::{Money, text};
 
+const MAX_FORM_FIELDS: usize = 100;
+
 /// The names and values of a query or a form, in order.
 #[derive(Debug, Clone, Default)]
 pub struct Fields(pub Vec<(String, String)>);
@@ -15,8 +17,18 @@ pub struct Fields(pub Vec<(String, String)>);
 pub struct Shape(pub Value);
 
 impl Fields {
-    pub fn parse(encoded: &[u8]) -> Self {
+    fn parse(encoded: &[u8]) -> Self {
         Self(form_urlencoded::parse(encoded).into_owned().collect())
+    }
+
+    /// What is still as the form showed it is left out, so that an edit keeps what others have changed meanwhile.
+    pub fn of_form(body: &[u8]) -> Result<Self> {
+        let all = Self::parse(body);
+        if all.0.len() > MAX_FORM_FIELDS {
+            return Err(invalid(format!("a form has at most {MAX_FORM_FIELDS} fields")));
+        }
+        let is_as_shown = |name: &str| all.find(&shown_as(name)).is_some_and(|shown| shown == all.get(name));
+        Ok(Self(all.0.iter().filter(|(name, _)| !is_as_shown(name)).cloned().collect()))
     }
 
     /// A form sends its empty fields too, and in a query they mean nothing.
@@ -92,6 +104,11 @@ impl Shape {
         }
         serde_path_to_error::deserialize(value).map_err(|error| invalid(error.to_string()))
     }
+}
+
+/// The hidden field that has what an edit's field began with.
+pub fn shown_as(name: &str) -> String {
+    format!("shown_{name}")
 }
 
 pub fn invalid(why: String) -> Error {

@@ -86,8 +86,7 @@ pub async fn export(library: Library, actor: Actor, request: Export) -> Result<R
         let mut chunk = Vec::with_capacity(1 << 16);
         std::io::Result::Ok((file.read_buf(&mut chunk).await? > 0).then_some((chunk, file)))
     });
-    let ending = format.word().replace("marcxml", "xml").replace("marc", "mrc");
-    Ok(download(&format!("{kind}.{ending}"), Body::from_stream(chunks)))
+    Ok(download(&format!("{kind}.{}", format.ending()), Body::from_stream(chunks)))
 }
 
 /// `name` is the program's own, never a person's text.

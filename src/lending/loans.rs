@@ -100,7 +100,10 @@ impl Loan {
         let spells = self.renewals.iter().map(|renewal| (renewal.was_due, renewal.on.min(day)));
         let late = spells.chain([(self.due_on, day)]).filter_map(|(due, until)| Some((due?, until)));
         let past_grace = late.filter(|&(due, until)| until - due > self.grace_days);
-        let days: i64 = past_grace.map(|(due, until)| calendar.open_days_after(due, until)).sum();
+        // A due date that staff moved back must not have the same days counted again.
+        let (days, _) = past_grace.fold((0, Day::FIRST), |(days, counted), (due, until)| {
+            (days + calendar.open_days_after(due.max(counted), until.max(counted)), until.max(counted))
+        });
         let caps = self.fine_cap.into_iter().chain(price.filter(|&price| price > Money::ZERO));
         caps.fold(Money(self.fine_per_day.0 * days), Money::min)
     }

@@ -67,6 +67,10 @@ impl Policies {
         }
     }
 
+    pub fn for_copy(&self, category: Option<&str>, copy: &Copy, title: &Title) -> Terms {
+        self.terms(category, Some(&item_type(copy, title)))
+    }
+
     /// The limit on loans of this type alone, which holds beside the limit on all of a member's loans.
     pub fn limit_for_type(&self, category: Option<&str>, item_type: &str) -> Option<i64> {
         let fitting = self.fitting(category, Some(item_type));

@@ -94,7 +94,7 @@ impl Stock {
         }
     }
 
-    pub fn lendable_on_shelf(&self) -> impl Iterator<Item = &Copy> {
+    fn lendable_on_shelf(&self) -> impl Iterator<Item = &Copy> {
         self.copies.iter().filter(|copy| copy.is_lendable() && self.whereabouts(copy) == Whereabouts::Shelf)
     }
 

@@ -118,3 +118,9 @@ pub async fn keeping_history(conn: &mut Conn) -> Result<Vec<MemberId>> {
 pub async fn wards_of(conn: &mut Conn, guardian: MemberId) -> Result<Vec<Member>> {
     select!(conn, "SELECT * FROM members WHERE guardian_id = ?", guardian)
 }
+
+/// SQLite leaves copies of moved entries in the slack of index pages.
+pub async fn scrub_indexes(conn: &mut Conn) -> Result<()> {
+    sqlx::query("REINDEX members").execute(conn).await?;
+    Ok(())
+}

@@ -81,6 +81,18 @@ pub async fn sign_in_staff(library: &Library, name: &str, password: &str) -> Res
     }
 }
 
+/// What wrong tries are counted against. It changes with the secret, so that a new one lifts a lock-out.
+pub async fn account_key(library: &Library, is_staff: bool, name: &str) -> Result<String> {
+    let conn = &mut *library.read().await?;
+    let (key, hash) = if is_staff {
+        (credentials::name_key(name), credentials::named(conn, Holder::Staff, name).await?.map(|known| known.hash))
+    } else {
+        let member = members::by_card(conn, name).await?.map(|member| member.id);
+        (Barcode::key_of(name), credentials::pin_hash(conn, member.unwrap_or_default()).await?)
+    };
+    Ok(secrets::digest(&hash.unwrap_or(format!("{is_staff} {key}"))))
+}
+
 /// False once their secret has been changed or removed, or their card replaced.
 pub async fn is_current(library: &Library, who: &SignedIn) -> Result<bool> {
     let conn = &mut *library.read().await?;

@@ -11,7 +11,7 @@ use crate::catalogue::{Copy, CopyStatus, Medium, Title};
 use crate::db::{self, Conn, select};
 use crate::error::Result;
 use crate::lending::forecast::{Expected, Forecaster, Habits};
-use crate::lending::{Hold, HoldState, Stock, Whereabouts, policies};
+use crate::lending::{Hold, HoldState, Stock, Whereabouts};
 use crate::library::Library;
 use crate::members::Member;
 use crate::values::{Day, Isbn, MemberId, WorkId, text};
@@ -189,7 +189,7 @@ impl Outlook {
         let categories: HashMap<MemberId, String> = select!(conn, sql, waiting)?.into_iter().collect();
         let loan_days = |hold: &Hold, copy: &Copy| {
             let category = hold.member_id.and_then(|member| categories.get(&member)).map(String::as_str);
-            house.policies.terms(category, Some(&policies::item_type(copy, stock.title_of(copy)))).loan_days
+            house.policies.for_copy(category, copy, stock.title_of(copy)).loan_days
         };
         let (calendar, pickup_days) = (&house.calendar, house.settings.pickup_days);
         Ok(Forecaster { habits, calendar, pickup_days, today: self.today, loan_days: &loan_days }.expect(stock, target))

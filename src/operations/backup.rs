@@ -48,6 +48,15 @@ pub(super) async fn rotate(library: &Library, actor: &Actor, folder: &Path, keep
         return Ok(None);
     }
     backup(library, actor, &todays).await?;
+    files::remove_abandoned_drafts(folder);
+    // The older copies may be the last that `restore` takes.
+    if let Some(problem) = check::of_records(library).await?.first() {
+        refuse!(
+            conflict,
+            "library_unsound",
+            "today's copy was made, but no older one removed, since `check` finds: {problem}"
+        );
+    }
     let is_ours = |path: &PathBuf| {
         let day = path.file_stem().and_then(|stem| stem.to_str()?.strip_prefix(&prefix)?.parse().ok());
         day.is_some_and(|day| name(day) == *path)
@@ -62,7 +71,7 @@ pub(super) async fn rotate(library: &Library, actor: &Actor, folder: &Path, keep
 }
 
 /// Nothing at `path` is touched until a copy of the backup has passed every check.
-pub async fn restore(path: &Path, actor: &Actor, backup: &Path) -> Result<Restored> {
+pub async fn restore(path: &Path, actor: &Actor, backup: &Path, despite_problems: bool) -> Result<Restored> {
     actor.require_staff()?;
     if !backup.exists() {
         refuse!(not_found, "no_such_file", "There is no file {}.", backup.display());
@@ -83,8 +92,8 @@ pub async fn restore(path: &Path, actor: &Actor, backup: &Path) -> Result<Restor
     let copy = Library::open(&draft, Clock::Real).await.map_err(if_damaged)?;
     let problems = check::of_records(&copy).await;
     copy.close().await;
-    if let Some(problem) = problems?.into_iter().next() {
-        return Err(unfit(problem));
+    if let Some(problem) = problems?.into_iter().next().filter(|_| !despite_problems) {
+        return Err(unfit(format!("{problem} --despite-problems restores it all the same.")));
     }
     let kept = files::replace(path, draft, &format!("before-restore-{}", copy.now().today))?;
     Ok(Restored { file: path.to_owned(), from: backup.to_owned(), kept })

@@ -129,9 +129,10 @@ async fn move_dates(mut tx: Tx, before: &Calendar, first: Day, last: Day) -> Res
     }
     for hold in holds::kept_until_between(&mut tx.conn, first, last).await? {
         let Some((deadline, member)) = moved(hold.pickup_by).zip(hold.member_id) else { continue };
-        // A hold that expired while the doors were shut comes back, unless its member has placed another.
+        // A hold that expired while the doors were shut comes back, unless its member has placed another or has the book.
         let stock = tx.stock(hold.work_id).await?;
-        if stock.hold_of(member).is_none_or(|active| active.id == hold.id) {
+        let has_borrowed = stock.open_loans.iter().any(|loan| loan.member_id == Some(member));
+        if stock.hold_of(member).map_or(!has_borrowed, |active| active.id == hold.id) {
             super::holds::settle(&mut tx, hold.work_id).await?;
             tx.save(&Hold { state: HoldState::Ready, ended_on: None, pickup_by: Some(deadline), ..hold }).await?;
             view.holds_moved += 1;

@@ -135,11 +135,10 @@ async fn lend(
         Whereabouts::Kept(hold) if hold.member_id == Some(member.id) => {}
         _ => circulation::take_off_hold_shelf(tx, stock, copy).await?,
     }
-    if matches!(copy.status, CopyStatus::Missing | CopyStatus::Lost | CopyStatus::ClaimedReturned) {
+    if !matches!(copy.status, CopyStatus::InStock | CopyStatus::Withdrawn) {
         circulation::restock(tx, stock, copy).await?;
     }
-    let item_type = policies::item_type(copy, stock.title_of(copy));
-    let terms = house.policies.terms(member.category.as_deref(), Some(&item_type));
+    let terms = house.policies.for_copy(member.category.as_deref(), copy, stock.title_of(copy));
     let due = due.unwrap_or_else(|| house.calendar.open_from(tx.today + terms.loan_days));
     let loan = Loan {
         member_id: Some(member.id),

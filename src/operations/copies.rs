@@ -13,7 +13,7 @@ use crate::catalogue::{Copy, CopyStatus, Title, copies::GENERATED_PREFIX};
 use crate::error::{Result, refuse};
 use crate::lending::{Stock, Whereabouts, rules::copy_name};
 use crate::library::Library;
-use crate::values::{Barcode, Day, Money, WorkId};
+use crate::values::{Barcode, Day, Money, TitleId, WorkId};
 
 /// In an edit, a field that is left out stays as it is, and an empty one is cleared.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
@@ -95,8 +95,12 @@ pub async fn add(library: &Library, actor: &Actor, book: &str, request: CopyFiel
 pub async fn adopt_label(library: &Library, actor: &Actor, barcode: Barcode, book: &str) -> Result<CopyRecord> {
     let mut tx = Tx::staff(library, actor, "copy label").await?;
     let request = CopyFields { barcode: Some(barcode), ..CopyFields::default() };
+    let is_id = book.parse::<WorkId>().is_ok() || book.parse::<TitleId>().is_ok();
+    // "1984" and "Catch-22" are titles, where a longer code is a barcode that was mistyped.
+    let is_wordlike = book.len() <= 4 || book.contains(char::is_lowercase);
+    let is_new_title = |code| !is_id && (code == "unknown_book" || (code == "unknown_barcode" && is_wordlike));
     let book = match resolve::book(&mut tx.conn, tx.today, book, Setting::Desk).await {
-        Err(error) if error.refusal().is_some_and(|refusal| refusal.code == "unknown_book") => {
+        Err(error) if error.refusal().is_some_and(|refusal| is_new_title(refusal.code)) => {
             let title =
                 titles::add_within(&mut tx, &TitleFields { title: Some(book.to_owned()), ..TitleFields::default() })
                     .await?;
@@ -186,7 +190,7 @@ async fn change(mut tx: Tx, stock: &Stock, before: &Copy, request: CopyFields) -
     finish(tx, stock.work(), &copy).await
 }
 
-async fn begin(library: &Library, actor: &Actor, name: &str, typed: &str) -> Result<(Tx, Book)> {
+pub(super) async fn begin(library: &Library, actor: &Actor, name: &str, typed: &str) -> Result<(Tx, Book)> {
     let mut tx = Tx::staff(library, actor, name).await?;
     let book = resolve::book(&mut tx.conn, tx.today, typed, Setting::Desk).await?;
     Ok((tx, book))

@@ -6,18 +6,14 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::outbox::{self, Delivered};
-use super::{audit, audit::Event, backup, transaction::Tx};
+use super::{audit::Event, backup, transaction::Tx};
 use crate::actor::Actor;
 use crate::db;
 use crate::error::Result;
 use crate::lending::notices::{self, Notice};
-use crate::lending::{Loan, holds, ledger, loans};
+use crate::lending::{Loan, holds, loans};
 use crate::library::{Library, Settings};
-use crate::members;
-use crate::values::{Day, HoldId, LoanId, text};
-
-/// How long an action's rows are kept for `undo`.
-const UNDO_DAYS: i64 = 7;
+use crate::values::{Day, LoanId, text};
 
 #[derive(Debug, Serialize)]
 pub struct Daily {
@@ -43,7 +39,7 @@ pub async fn daily(library: &Library, actor: &Actor, smtp_password: Option<&str>
         *if hold.is_active() { &mut holds_resumed } else { &mut holds_expired } += 1;
         tx.record(Event::of_hold(if hold.is_active() { "A suspended hold resumed" } else { "A hold expired" }, &hold));
     }
-    let loans_anonymised = anonymise(&mut tx, day - settings.privacy_days).await?;
+    let loans_anonymised = super::privacy::anonymise(&mut tx, day - settings.privacy_days).await?;
     let notices_queued = queue_notices(&mut tx, &settings).await?;
     if settings.daily_ran_on != Some(day) || loans_anonymised + notices_queued > 0 {
         let (loans, notices) =
@@ -52,7 +48,7 @@ pub async fn daily(library: &Library, actor: &Actor, smtp_password: Option<&str>
     }
     tx.save(&Settings { daily_ran_on: Some(day), ..settings.clone() }).await?;
     tx.commit().await?;
-    let delivered = outbox::deliver(library, actor, smtp_password).await?;
+    let delivered = outbox::deliver(library, actor, smtp_password).await;
     // The letters to print are in the receipt, so a backup that fails must not take its place.
     let copied = match &settings.backup_folder {
         Some(folder) => backup::rotate(library, actor, Path::new(folder), settings.backups_kept as usize).await,
@@ -67,31 +63,8 @@ pub async fn daily(library: &Library, actor: &Actor, smtp_password: Option<&str>
         notices_queued,
         backup: copied.unwrap_or_default(),
         backup_error,
-        delivered,
+        delivered: delivered?,
     })
-}
-
-/// For a loan that is about to be deleted, and so will never be anonymised.
-pub(super) async fn forget_loan(tx: &mut Tx, loan: &Loan) -> Result<()> {
-    if loan.member_id.is_some() {
-        forget(tx, &[loan.id], &[]).await?;
-    }
-    Ok(())
-}
-
-/// Forgets the members of loans and holds that ended by `day`, unless they owe money or asked to keep their history.
-async fn anonymise(tx: &mut Tx, day: Day) -> Result<usize> {
-    let spared = [ledger::debtors(&mut tx.conn).await?, members::keeping_history(&mut tx.conn).await?].concat();
-    let loans = loans::anonymise_returned(&mut tx.conn, day, &spared).await?;
-    let holds = holds::anonymise_ended(&mut tx.conn, day, &spared).await?;
-    forget(tx, &loans, &holds).await?;
-    Ok(loans.len())
-}
-
-async fn forget(tx: &mut Tx, loans: &[LoanId], holds: &[HoldId]) -> Result<()> {
-    ledger::forget_loans(&mut tx.conn, loans).await?;
-    notices::forget(&mut tx.conn, loans, holds).await?;
-    audit::anonymise(&mut tx.conn, loans, holds, tx.today - UNDO_DAYS).await
 }
 
 async fn queue_notices(tx: &mut Tx, settings: &Settings) -> Result<usize> {

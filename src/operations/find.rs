@@ -16,7 +16,10 @@ use crate::values::{Day, TitleId, WorkId, text, word_enum};
 
 pub const MAX_LIMIT: usize = 1000;
 const DEFAULT_LIMIT: usize = 10;
+const MAX_OFFSET: usize = 10_000;
 const BROWSE_BATCH: usize = 500;
+/// A search with no words may read every title, so such searches get only some of the connections.
+static BROWSERS: tokio::sync::Semaphore = tokio::sync::Semaphore::const_new(3);
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct Find {
@@ -105,10 +108,15 @@ pub async fn find(library: &Library, request: Find) -> Result<Found> {
     if !(1..=MAX_LIMIT).contains(&limit) {
         refuse!(invalid, "invalid_limit", "A page can have from 1 to {MAX_LIMIT} results.");
     }
-    let (mut conn, filters) = (library.read().await?, &request.filters);
+    if request.offset > MAX_OFFSET {
+        refuse!(invalid, "invalid_offset", "Paging ends at {MAX_OFFSET} results; add words or filters.");
+    }
+    let filters = &request.filters;
+    let words = if request.words.trim().is_empty() { filters.as_words() } else { request.words.clone() };
+    let _turn = if words.is_empty() { BROWSERS.acquire().await.ok() } else { None };
+    let mut conn = library.read().await?;
     let wanted = request.offset.saturating_add(limit + 1);
     let mut works = Works { filters, today: library.now().today, seen: HashSet::default(), titles: Vec::new() };
-    let words = if request.words.trim().is_empty() { filters.as_words() } else { request.words.clone() };
     let mut found = Found {
         matched: Matched::None,
         corrected: None,
@@ -118,7 +126,9 @@ pub async fn find(library: &Library, request: Find) -> Result<Found> {
         close: false,
         more: false,
     };
-    if words.is_empty() {
+    if words.is_empty() && request.sort != Order::Best {
+        browse_in_order(&mut conn, &mut works, wanted, request.sort).await?;
+    } else if words.is_empty() {
         browse(&mut conn, &mut works, wanted).await?;
     } else {
         let identified = resolve::identify(&mut conn, &words, Setting::Question, filters.medium).await?;
@@ -182,13 +192,32 @@ impl Works<'_> {
 /// With no words, the latest additions to the catalogue that pass the filters.
 async fn browse(conn: &mut Conn, works: &mut Works<'_>, wanted: usize) -> Result<()> {
     let mut before = TitleId(i64::MAX);
+    let Filters { medium, year, language, audience, .. } = works.filters;
+    // The first letters only, since a slip or an accent may follow.
+    let stem = |audience: &str| text::fold(audience).chars().take(2).collect();
+    let sieve = titles::Sieve {
+        medium: *medium,
+        years: year.map(|Years(first, last)| (first, last)),
+        language: language.as_deref().and_then(language_code),
+        audience: audience.as_deref().map(stem),
+    };
     while works.titles.len() < wanted {
-        let Filters { medium, year, .. } = works.filters;
-        let years = year.map(|Years(first, last)| (first, last));
-        let batch = titles::latest(conn, before, *medium, years, BROWSE_BATCH.min(wanted * 2)).await?;
+        let batch = titles::latest(conn, before, &sieve, BROWSE_BATCH.min(wanted * 2)).await?;
         let Some(last) = batch.last() else { break };
         before = last.id;
         works.admit(conn, batch).await?;
+    }
+    Ok(())
+}
+
+async fn browse_in_order(conn: &mut Conn, works: &mut Works<'_>, wanted: usize, order: Order) -> Result<()> {
+    for ids in titles::ids_in_order(conn, order == Order::Series).await?.chunks(BROWSE_BATCH) {
+        let batch = titles::with_ids(conn, ids).await?;
+        works.admit(conn, batch).await?;
+        // A series is in order only once all of it is read.
+        if order == Order::Newest && works.titles.len() >= wanted {
+            break;
+        }
     }
     Ok(())
 }

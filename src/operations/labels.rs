@@ -24,11 +24,13 @@ pub async fn of_copies(library: &Library, actor: &Actor, barcodes: &[String]) ->
     labels(conn, copies).await
 }
 
-/// For the first copies that have none, in the order in which they were added.
+/// For the first copies in the building that have none, in the order in which they were added.
 pub async fn wanted(library: &Library, actor: &Actor, count: u32) -> Result<Vec<Label>> {
     actor.require_staff()?;
     let conn = &mut *library.read().await?;
-    let copies = select!(conn, "SELECT * FROM copies WHERE NOT labelled AND status = 'in_stock' LIMIT ?", count)?;
+    let sql = "SELECT * FROM copies WHERE NOT labelled AND status = 'in_stock' \
+               AND NOT EXISTS (SELECT 1 FROM loans WHERE copy_id = copies.id AND ended_on IS NULL) LIMIT ?";
+    let copies = select!(conn, sql, count)?;
     labels(conn, copies).await
 }
 

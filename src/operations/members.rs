@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 use super::circulation::HouseRules;
 use super::holds::{self as hold_views, HoldView};
 use super::loans::{self as loan_views, LoanView};
-use super::{Page, audit, audit::Event, fields, numbering, numbering::FormerNumber, resolve, transaction::Tx};
+use super::{Page, audit::Event, fields, numbering, numbering::FormerNumber, resolve, transaction::Tx};
 use crate::actor::Actor;
 use crate::catalogue::Copy;
 use crate::db::{self, Conn};
 use crate::error::{Result, refuse};
 use crate::lending::ledger::{self, EntryKind};
-use crate::lending::{HoldState, Outcome, holds, loans, notices};
+use crate::lending::{Outcome, loans};
 use crate::library::Library;
 use crate::members::{self, GENERATED_PREFIX, Member};
 use crate::values::{Barcode, Day, Money, text};
@@ -99,11 +99,6 @@ pub struct Account {
 pub struct Members {
     pub members: Vec<MemberView>,
     pub more: bool,
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct Erased {
-    pub holds_cancelled: usize,
 }
 
 pub async fn add(library: &Library, actor: &Actor, request: MemberFields) -> Result<MemberView> {
@@ -204,40 +199,6 @@ pub async fn show(library: &Library, actor: &Actor, card: Option<&str>) -> Resul
         accruing: accruing.into_iter().sum(),
         member: member.into(),
     })
-}
-
-/// Leaves no trace of the person in the library's file. Their loans still count in the statistics.
-pub async fn erase(library: &Library, actor: &Actor, card: &str) -> Result<Erased> {
-    let mut tx = Tx::staff(library, actor, "member erase").await?.without_undo();
-    let member = resolve::member(&mut tx.conn, actor, card).await?;
-    let out = loans::open_to_member(&mut tx.conn, member.id).await?.len();
-    if out > 0 {
-        refuse!(conflict, "has_loans", "Card {} still has {} out.", member.card, text::count(out, "loan", "loans"));
-    }
-    let balance = ledger::balance(&mut tx.conn, member.id).await?;
-    if balance > Money::ZERO {
-        refuse!(conflict, "owes_money", "Card {} owes {balance}; take the payment or waive it first.", member.card);
-    }
-    let active = holds::active_of_member(&mut tx.conn, member.id, tx.today).await?;
-    for hold in &active {
-        tx.save(&hold.ended(HoldState::Cancelled, tx.today)).await?;
-    }
-    for ward in members::wards_of(&mut tx.conn, member.id).await? {
-        tx.save(&Member { guardian_id: None, ..ward }).await?;
-    }
-    notices::forget_member(&mut tx.conn, member.id).await?;
-    ledger::forget_member(&mut tx.conn, member.id).await?;
-    holds::forget_member(&mut tx.conn, member.id).await?;
-    loans::forget_member(&mut tx.conn, member.id).await?;
-    audit::forget_member(&mut tx.conn, member.id).await?;
-    tx.remove(&member).await?;
-    // SQLite leaves copies of moved entries in the slack of index pages.
-    sqlx::query("REINDEX members").execute(&mut *tx.conn).await?;
-    tx.record(Event::plain("Erased a member"));
-    tx.commit().await?;
-    // The log still holds the pages as they were.
-    sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(library.pool()).await?;
-    Ok(Erased { holds_cancelled: active.len() })
 }
 
 impl MemberFields {

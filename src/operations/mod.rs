@@ -4,6 +4,7 @@
 //! Entrances only decode a request, call an operation, and render its receipt.
 
 mod audit;
+mod book;
 mod circulation;
 mod fields;
 mod mail;
@@ -11,6 +12,7 @@ mod numbering;
 mod paging;
 mod resolve;
 mod sample;
+mod table;
 mod transaction;
 
 pub mod access;
@@ -37,12 +39,15 @@ pub mod members;
 pub mod outbox;
 pub mod overview;
 pub mod policy;
+pub mod privacy;
 pub mod renew;
 pub mod reports;
 pub mod settings;
 pub mod stocktake;
 pub mod titles;
 pub mod undo;
+pub mod works;
+pub mod write_off;
 
 pub use circulation::KeptFor;
 pub use paging::Page;

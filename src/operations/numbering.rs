@@ -43,12 +43,14 @@ pub async fn given_or_next(conn: &mut Conn, given: Option<Barcode>, prefix: &str
     }
 }
 
-/// One more than the highest generated number with this prefix.
+/// One more than the highest generated number with this prefix. A lost card or label may yet be scanned, so it counts.
 pub async fn next_serial(conn: &mut Conn, prefix: &str) -> Result<i64> {
     let sql = "SELECT coalesce(max(CAST(substr(number, length(?1) + 1) AS INTEGER)), 0) + 1 FROM ( \
         SELECT * FROM (SELECT barcode_key AS number FROM copies WHERE barcode_key BETWEEN ?1 AND ?1 || ':' \
             AND barcode_key GLOB ?2 ORDER BY barcode_key DESC LIMIT 1) \
         UNION ALL SELECT * FROM (SELECT card_key FROM members WHERE card_key BETWEEN ?1 AND ?1 || ':' \
-            AND card_key GLOB ?2 ORDER BY card_key DESC LIMIT 1))";
+            AND card_key GLOB ?2 ORDER BY card_key DESC LIMIT 1) \
+        UNION ALL SELECT * FROM (SELECT number_key FROM former_numbers WHERE number_key BETWEEN ?1 AND ?1 || ':' \
+            AND number_key GLOB ?2 ORDER BY number_key DESC LIMIT 1))";
     Ok(sqlx::query_scalar(sql).bind(prefix).bind(format!("{prefix}{}", "[0-9]".repeat(7))).fetch_one(conn).await?)
 }

@@ -52,6 +52,9 @@ pub async fn renew(library: &Library, actor: &Actor, request: Renew) -> Result<L
     for typed in &wanted {
         let book = resolve::book(&mut tx.conn, tx.today, typed, Setting::Desk).await?;
         let (stock, copy) = (&book.stock, book.copy_on_loan(member.as_ref())?);
+        if book.copy.is_some() && renewed.iter().any(|loan: &Loan| loan.copy_id == copy.id) {
+            continue;
+        }
         match renew_one(&mut tx, &house, actor, stock, &copy, &request.overrides).await {
             Ok(loan) => renewed.extend(loan),
             Err(Error::Refused(refusal)) if !refusal.reasons.is_empty() => {

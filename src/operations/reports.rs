@@ -1,16 +1,16 @@
 //! Lists for staff to work from, each as rows under named columns.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize, ser::SerializeStruct};
-use serde_json::{Map, Value, json};
+use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::Page;
 use super::holds::{self, HoldView};
+pub use super::table::{Table, plain};
 use crate::actor::Actor;
 use crate::catalogue::{Copy, Title};
 use crate::db::Conn;
 use crate::error::{Result, refuse};
-use crate::formats::{TableFormat, TableWriter};
 use crate::lending::{Hold, HoldState};
 use crate::library::Library;
 use crate::values::Day;
@@ -82,14 +82,6 @@ impl AskReport {
             }
         }
     }
-}
-
-#[derive(Debug)]
-pub struct Table {
-    pub columns: &'static [&'static str],
-    pub rows: Vec<Vec<Value>>,
-    /// Whether a limit cut the list short.
-    pub more: bool,
 }
 
 pub async fn report(library: &Library, actor: &Actor, report: Report, page: Page) -> Result<Table> {
@@ -210,38 +202,5 @@ fn cells(row: Value) -> Vec<Value> {
     match row {
         Value::Array(cells) => cells,
         other => vec![other],
-    }
-}
-
-impl Table {
-    pub fn write_csv(self, out: impl std::io::Write + Send) -> Result<()> {
-        let mut writer = TableWriter::new(TableFormat::Csv, self.columns, out)?;
-        self.rows.into_iter().try_for_each(|row| writer.write(row))?;
-        writer.finish()
-    }
-}
-
-/// A cell as a person reads it.
-pub fn plain(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    }
-}
-
-crate::values::described_as!(Table, {
-    "type": "object",
-    "properties": {"rows": {"type": "array", "items": {"type": "object"}}, "more": {"type": "boolean"}},
-    "required": ["rows", "more"],
-});
-
-impl Serialize for Table {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let object = |row: &Vec<Value>| self.columns.iter().map(|&name| name.to_owned()).zip(row.clone()).collect();
-        let mut table = serializer.serialize_struct("Table", 2)?;
-        table.serialize_field("rows", &self.rows.iter().map(object).collect::<Vec<Map<_, _>>>())?;
-        table.serialize_field("more", &self.more)?;
-        table.end()
     }
 }

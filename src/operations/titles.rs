@@ -1,18 +1,19 @@
-//! Cataloguing by hand: adding, correcting and removing titles, and joining or splitting works.
+//! Cataloguing by hand: adding, correcting and removing titles.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::availability::Holding;
 use super::copies::CopyView;
-use super::resolve::{self, Book, Setting};
+use super::resolve::{self, Setting};
 use super::{audit::Event, fields, holds::settle, transaction::Tx};
+use super::{copies::begin, works::rewrite};
 use crate::actor::Actor;
 use crate::catalogue::provenance::{FormerTitle, Original};
 use crate::catalogue::{Details, Medium, Title, language_code, same_work, share_isbn, titles};
 use crate::db::{self, Row};
 use crate::error::{Result, refuse};
-use crate::lending::{Hold, HoldState, Stock, holds, loans};
+use crate::lending::{Hold, Stock, holds, loans};
 use crate::library::Library;
 use crate::values::{Day, Isbn, TitleId, WorkId, text};
 
@@ -174,6 +175,7 @@ pub async fn remove(library: &Library, actor: &Actor, book: &str) -> Result<Work
     if stock.holds.iter().any(|hold| hold.is_active() && depends(hold)) {
         refuse!(conflict, "hold_waiting", "{} has holds on it; cancel them first.", title.label());
     }
+    settle(&mut tx, stock.work()).await?;
     for hold in stock.holds.iter().filter(|hold| keeps_one(hold)) {
         tx.save(&Hold { copy_id: None, ..hold.clone() }).await?;
     }
@@ -182,7 +184,7 @@ pub async fn remove(library: &Library, actor: &Actor, book: &str) -> Result<Work
     }
     for copy in copies {
         for loan in loans::ever_on_copy(&mut tx.conn, copy.id).await? {
-            super::daily::forget_loan(&mut tx, &loan).await?;
+            super::privacy::forget_loan(&mut tx, &loan).await?;
             tx.remove(&loan).await?;
         }
         for number in super::numbering::former_of_copy(&mut tx.conn, copy.id).await? {
@@ -201,68 +203,7 @@ pub async fn remove(library: &Library, actor: &Actor, book: &str) -> Result<Work
     Ok(removed)
 }
 
-/// Makes every edition of `other` an edition of `book`, with one queue for both.
-pub async fn join(library: &Library, actor: &Actor, book: &str, other: &str) -> Result<WorkView> {
-    let (mut tx, book) = begin(library, actor, "title join", book).await?;
-    let other = resolve::book(&mut tx.conn, tx.today, other, Setting::Desk).await?.stock;
-    let kept = book.stock.title();
-    if other.work() == kept.work_id {
-        refuse!(conflict, "same_work", "Those are already one work.");
-    }
-    for title in &other.titles {
-        rewrite(&mut tx, title, &Title { work_id: kept.work_id, ..title.clone() }).await?;
-    }
-    tx.record(Event::of_work(format!("Joined {} to {}", other.title().label(), kept.label()), kept.work_id));
-    finish(tx, kept).await
-}
-
-/// Makes one edition a work of its own.
-pub async fn split(library: &Library, actor: &Actor, book: &str) -> Result<WorkView> {
-    let (mut tx, book) = begin(library, actor, "title split", book).await?;
-    if book.stock.titles.len() == 1 {
-        refuse!(conflict, "only_edition", "{} has only one edition.", book.stock.title().label());
-    }
-    let before = book.edition()?;
-    let title = Title { work_id: titles::new_work(&mut tx.conn).await?, ..before.clone() };
-    rewrite(&mut tx, before, &title).await?;
-    tx.record(Event::of_work(format!("Made {} a work of its own", title.label()), title.work_id));
-    finish(tx, &title).await
-}
-
-/// Stores a changed title. If it changes work, the holds that rest on it go along.
-async fn rewrite(tx: &mut Tx, before: &Title, after: &Title) -> Result<()> {
-    let left = tx.stock(before.work_id).await?;
-    tx.write_title(Some(before), Some(after)).await?;
-    if after.work_id == before.work_id {
-        return Ok(());
-    }
-    settle(tx, after.work_id).await?;
-    let joined = tx.stock(after.work_id).await?;
-    let kept_edition = |hold: &Hold| hold.copy_id.and_then(|copy| left.copy(copy)).map(|copy| copy.title_id);
-    let follows = |hold: &&Hold| left.titles.len() == 1 || kept_edition(hold).or(hold.title_id) == Some(after.id);
-    for hold in left.holds.iter().filter(follows) {
-        let mut moved = Hold { work_id: after.work_id, ..hold.clone() };
-        // A member who waited for both keeps whichever hold is further on.
-        if let Some(twin) = hold.member_id.and_then(|member| joined.hold_of(member)).filter(|_| hold.is_active()) {
-            let progress = |hold: &Hold| (hold.state != HoldState::Ready, hold.queue_order());
-            if progress(twin) < progress(hold) {
-                moved = moved.ended(HoldState::Cancelled, tx.today);
-            } else {
-                tx.save(&twin.ended(HoldState::Cancelled, tx.today)).await?;
-            }
-        }
-        tx.save(&moved).await?;
-    }
-    Ok(())
-}
-
-async fn begin(library: &Library, actor: &Actor, name: &str, book: &str) -> Result<(Tx, Book)> {
-    let mut tx = Tx::staff(library, actor, name).await?;
-    let book = resolve::book(&mut tx.conn, tx.today, book, Setting::Desk).await?;
-    Ok((tx, book))
-}
-
-async fn finish(mut tx: Tx, title: &Title) -> Result<WorkView> {
+pub(super) async fn finish(mut tx: Tx, title: &Title) -> Result<WorkView> {
     let work: WorkId = title.work_id;
     let mut view = view(&tx.stock(work).await?, title, tx.today);
     let doubtful = title.isbns.iter().filter(|isbn| !isbn.is_valid());

@@ -9,14 +9,14 @@ use super::transaction::Tx;
 use crate::actor::Actor;
 use crate::calendar::{Closure, OpeningHours};
 use crate::catalogue::provenance::{FormerTitle, Original};
-use crate::catalogue::{Copy, Title};
+use crate::catalogue::{Copy, Title, copies};
 use crate::db::{self, Conn, Row, select};
 use crate::error::{Error, Refusal, Result, refuse};
 use crate::lending::ledger::Entry;
 use crate::lending::notices::Notice;
 use crate::lending::{Hold, Loan, policies::Policy};
 use crate::library::{Library, Settings};
-use crate::members::Member;
+use crate::members::{self, Member};
 use crate::values::Day;
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -66,6 +66,15 @@ pub async fn undo(library: &Library, actor: &Actor, expected: Option<i64>) -> Re
             _ => return Err(depended_on("what it touched has changed since")),
         }
     }
+    let numbers = changes.iter().filter_map(|change| {
+        let row = change.before.as_ref()?;
+        Some(row.get("barcode_key").or(row.get("card_key"))?.as_str()?.to_owned())
+    });
+    for number in members::cards_among(&mut tx.conn, &numbers.collect::<Vec<_>>()).await? {
+        if copies::by_barcode(&mut tx.conn, &number).await?.is_some() {
+            return Err(depended_on(&format!("the number {number} has been given out again")));
+        }
+    }
     for event in &events {
         let text = format!("Undid: {}", event.text);
         tx.record(Event { text, work_id: event.work_id, copy_id: event.copy_id, ..Event::default() });
@@ -97,6 +106,7 @@ async fn later_dependant(conn: &mut Conn, action: &Action, changes: &[Change]) -
 /// False if the row is no longer as the action left it.
 pub(super) async fn reverse(tx: &mut Tx, change: &Change) -> Result<bool> {
     match change.table.as_str() {
+        Entry::TABLE if change.before.is_some() => put_back::<Entry>(tx, change).await,
         Entry::TABLE => {
             let Some((None, Some(entry))) = unchanged::<Entry>(tx, change).await? else { return Ok(false) };
             tx.add(Entry { id: 0, amount: -entry.amount, day: tx.today, note: Some("undone".to_owned()), ..entry })

@@ -1,4 +1,4 @@
-//! The library's tools, offered by role. Each is a thin call of one operation.
+//! The library's tools, offered by role. They have no rules of their own, and only call operations.
 //!
 //! The actor comes from the sign-in, never from a tool's arguments, and no result carries a member's name or contacts.
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::{Desk, Fact};
 use crate::agent::Proposal;
-use crate::catalogue::main_title;
+use crate::catalogue::{main_title, without_article};
 use crate::error::{Refusal, Result};
 use crate::operations::check_in::{self, CheckIn};
 use crate::operations::check_out::{self, CheckOut};
@@ -14,7 +14,14 @@ use crate::operations::holds::{self, HoldView, PlaceHold, WhichHold};
 use crate::operations::loans::{self, EditLoan, LoanView, Loans};
 use crate::operations::renew::{self, Renew};
 use crate::operations::{members, titles};
-use crate::values::{Barcode, Day};
+use crate::values::{Barcode, Day, text};
+
+const RENEW: &str = "renew|renewal|renewed|extend|longer";
+const LEND: &str = "lend|loan|issue|check out|check _ out|check the _ out|checkout|to borrow|borrows|borrowing|give|out to|take out|taking";
+const RETURN: &str = "return|returned|returning|returns|back|check in|check _ in|check the _ in|checkin";
+const REDATE: &str = "due|date|extend|until";
+const HOLD: &str = "hold|reserve|reservation|request|queue|list|aside|save";
+const CANCEL: &str = "cancel|remove|drop|delete|off|no longer";
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Own {
@@ -61,22 +68,21 @@ pub async fn renew(desk: Desk, lent: Lent) -> Proposed {
     let request = Renew { copies: vec![lent.book], member: lent.card.clone(), overrides: Vec::new() };
     let loan = only(renew::renew(&desk.library.dry_run(), &desk.actor, request.clone()).await?)?;
     let request = Renew { copies: vec![loan.barcode.to_string()], ..request };
-    let (subject, mut names) = named(&desk, &loan.barcode, "renew renewal renewed extend longer").await?;
+    let (subject, mut names) = named(&desk, &loan.barcode).await?;
     names.extend(lent.card.map(|_| member_names(&loan)));
     let sentence = format!("Renew \"{}\"{} until {}?", loan.title, whose(&desk, &loan), due(&loan));
     let write = async move {
         let loan = only(renew::renew(&desk.library, &desk.actor, request).await?)?;
         Ok(Fact::Done(format!("\"{}\" is renewed, and is now due on {}.", loan.title, due(&loan))))
     };
-    Ok(Proposal { sentence, subject: format!("{subject} {:?}", loan.card), names, write: write.boxed() })
+    Ok(Proposal { sentence, subject: format!("{subject} {:?}", loan.card), deed: RENEW, names, write: write.boxed() })
 }
 
 pub async fn check_out(desk: Desk, lend: Lend) -> Proposed {
     let request = CheckOut { card: lend.card, copies: vec![lend.book], ..CheckOut::default() };
     let loan = only(check_out::check_out(&desk.library.dry_run(), &desk.actor, request.clone()).await?)?;
     let request = CheckOut { copies: vec![loan.barcode.to_string()], ..request };
-    let (subject, mut names) =
-        named(&desk, &loan.barcode, "lend loan issue check checkout borrow borrows borrowing give out").await?;
+    let (subject, mut names) = named(&desk, &loan.barcode).await?;
     names.push(member_names(&loan));
     let sentence = format!(
         "Lend \"{}\" ({}){} until {}?",
@@ -89,15 +95,14 @@ pub async fn check_out(desk: Desk, lend: Lend) -> Proposed {
         let loan = only(check_out::check_out(&desk.library, &desk.actor, request).await?)?;
         Ok(Fact::Done(format!("\"{}\" ({}) is lent, and is due on {}.", loan.title, loan.barcode, due(&loan))))
     };
-    Ok(Proposal { sentence, subject: format!("{subject} {:?}", loan.card), names, write: write.boxed() })
+    Ok(Proposal { sentence, subject: format!("{subject} {:?}", loan.card), deed: LEND, names, write: write.boxed() })
 }
 
 pub async fn check_in(desk: Desk, lent: Lent) -> Proposed {
     let request = CheckIn { copies: vec![lent.book.clone()], member: lent.card.clone(), on: None };
     let taken = check_in::check_in(&desk.library.dry_run(), &desk.actor, request.clone()).await?.returns.remove(0);
     let request = CheckIn { copies: vec![taken.barcode.to_string()], ..request };
-    let (work, mut names) =
-        named(&desk, &taken.barcode, "return returned returning returns back check checkin").await?;
+    let (work, mut names) = named(&desk, &taken.barcode).await?;
     names.extend(lent.card.clone().map(|card| vec![card]));
     // Two scanned copies of one title are two returns, but the title named twice is one.
     let subject = if Barcode::key_of(&lent.book) == taken.barcode.key() {
@@ -113,7 +118,7 @@ pub async fn check_in(desk: Desk, lent: Lent) -> Proposed {
             .map(|_| format!(" Put it on the hold shelf; `bookdesk copy show {}` says for whom.", taken.barcode));
         Ok(Fact::Done(format!("\"{}\" ({}) is returned.{}", taken.title, taken.barcode, next.unwrap_or_default())))
     };
-    Ok(Proposal { sentence, subject, names, write: write.boxed() })
+    Ok(Proposal { sentence, subject, deed: RETURN, names, write: write.boxed() })
 }
 
 pub async fn change_due_date(desk: Desk, redate: Redate) -> Proposed {
@@ -132,37 +137,43 @@ pub async fn change_due_date(desk: Desk, redate: Redate) -> Proposed {
     };
     let request = EditLoan { copy, due: Some(day), ..EditLoan::default() };
     let loan = only(loans::edit(&desk.library.dry_run(), &desk.actor, request.clone()).await?)?;
-    let (_, mut names) = named(&desk, &loan.barcode, "due date extend until").await?;
+    let (_, mut names) = named(&desk, &loan.barcode).await?;
     names.extend(redate.loan.card.map(|_| member_names(&loan)));
     let sentence = format!("Make \"{}\" ({}){} due on {}?", loan.title, loan.barcode, whose(&desk, &loan), due(&loan));
     let write = async move {
         let loan = only(loans::edit(&desk.library, &desk.actor, request).await?)?;
         Ok(Fact::Done(format!("\"{}\" ({}) is now due on {}.", loan.title, loan.barcode, due(&loan))))
     };
-    Ok(Proposal { sentence, subject: loan.barcode.key(), names, write: write.boxed() })
+    Ok(Proposal { sentence, subject: loan.barcode.key(), deed: REDATE, names, write: write.boxed() })
 }
 
 pub async fn place_hold(desk: Desk, own: Own) -> Proposed {
     let request = PlaceHold { which: own_hold(&desk, own).await?, ..PlaceHold::default() };
     let hold = holds::place(&desk.library.dry_run(), &desk.actor, request.clone()).await?;
-    let (subject, names) = named(&desk, &hold.id, "hold reserve reservation request queue list aside save").await?;
+    let (subject, names) = named(&desk, &hold.id).await?;
     let sentence = format!("Place a hold on \"{}\"? You would be {}.", hold.title, place(&hold));
     let write = async move {
         let hold = holds::place(&desk.library, &desk.actor, request).await?;
         Ok(Fact::Done(format!("You have a hold on \"{}\", and are {}.", hold.title, place(&hold))))
     };
-    Ok(Proposal { sentence, subject, names, write: write.boxed() })
+    Ok(Proposal { sentence, subject, deed: HOLD, names, write: write.boxed() })
 }
 
 pub async fn cancel_hold(desk: Desk, own: Own) -> Proposed {
     let which = own_hold(&desk, own).await?;
     let hold = holds::cancel(&desk.library.dry_run(), &desk.actor, which.clone()).await?;
-    let (subject, names) = named(&desk, &hold.id, "cancel remove drop delete off longer").await?;
+    let (subject, names) = named(&desk, &hold.id).await?;
     let write = async move {
         let hold = holds::cancel(&desk.library, &desk.actor, which).await?;
         Ok(Fact::Done(format!("Your hold on \"{}\" is cancelled.", hold.title)))
     };
-    Ok(Proposal { sentence: format!("Cancel your hold on \"{}\"?", hold.title), subject, names, write: write.boxed() })
+    Ok(Proposal {
+        sentence: format!("Cancel your hold on \"{}\"?", hold.title),
+        subject,
+        deed: CANCEL,
+        names,
+        write: write.boxed(),
+    })
 }
 
 async fn own_hold(desk: &Desk, own: Own) -> Result<WhichHold> {
@@ -170,15 +181,14 @@ async fn own_hold(desk: &Desk, own: Own) -> Result<WhichHold> {
     Ok(WhichHold { card: card.to_string(), book: own.book })
 }
 
-/// The work's id; and the words for the deed, and the ways of naming the book, that a request would use.
-async fn named(desk: &Desk, book: &impl ToString, deed: &str) -> Result<(String, Vec<Vec<String>>)> {
+/// The work's id, and the ways in which a request might name the book.
+async fn named(desk: &Desk, book: &impl ToString) -> Result<(String, Vec<Vec<String>>)> {
     let work = titles::show_at_desk(&desk.library, &book.to_string()).await?.holding;
-    let title = main_title(&work.title);
-    let bare = ["The ", "A ", "An "].iter().find_map(|article| title.strip_prefix(article)).unwrap_or(title);
-    let ways = [bare.to_owned(), book.to_string(), work.id.to_string()]
+    let title = text::fold(main_title(&work.title));
+    let ways = [without_article(&title).to_owned(), book.to_string(), work.id.to_string()]
         .into_iter()
         .chain(work.isbns.iter().map(ToString::to_string));
-    Ok((work.id.to_string(), vec![deed.split(' ').map(str::to_owned).collect(), ways.collect()]))
+    Ok((work.id.to_string(), vec![ways.collect()]))
 }
 
 fn only(mut receipt: Loans) -> Result<LoanView> {

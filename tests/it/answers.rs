@@ -153,3 +153,19 @@ fn each_answer_is_true_as_a_copy_goes_out_and_comes_back() {
     town.all("return D1");
     assert_has(ask(), "Yes, you can borrow");
 }
+
+#[test]
+fn a_book_of_ours_is_not_heard_inside_a_longer_name() {
+    let town = Town::with_titles("title\nIt\nPersonal\nThe Twelve\nThe Magicians\nHoles\n");
+    for question in [
+        "When can I get personal demon?",
+        "When can I get the twelve chairs?",
+        "Can I borrow A Child Called \"It\" today?",
+        "Is 'The Magicians' Guild' on loan at present?",
+    ] {
+        assert_eq!(each(&town.json(&format!("ask `{question}`"))["about"], "title"), [""; 0], "{question}");
+    }
+    for question in ["do you hvae holes available", "Where's Holes shelved?", "Who wrote Holes, and is it in?"] {
+        assert_eq!(each(&town.json(&format!("ask `{question}`"))["about"], "title"), ["Holes"], "{question}");
+    }
+}

@@ -173,3 +173,13 @@ fn the_server_runs_daily_but_never_in_a_trial() {
     assert_has(serve_a_moment(), "ran daily");
     assert!(ran_on().is_string());
 }
+
+#[test]
+fn a_bare_dry_run_and_a_body_in_place_of_a_query_change_nothing() {
+    let town = Town::small();
+    let server = town.serve("");
+    let (api, policies) = (server.with_token(&town), town.json("policy set --loan-days 10"));
+    assert_eq!(api.send("DELETE", "/api/members/A?dry_run", "", "").status, 200);
+    assert_eq!(api.call("DELETE /api/policies", json!({"category": "child"})).status, 400);
+    assert_eq!((town.balance("A"), town.json("policy list")), (0, policies));
+}

@@ -132,3 +132,25 @@ fn no_name_or_contact_detail_goes_to_the_model() {
         assert!(!sent.contains(private), "{private}");
     }
 }
+
+#[test]
+fn yes_beforehand_does_not_cover_a_question_that_only_asks() {
+    let town = Town::small();
+    town.all("checkout A D1; hold place B Dracula");
+    let before = town.contents();
+    for (role, question, call) in [
+        ("--staff", "When is Dracula due back?", ("return_book", r#"{"book": "Dracula"}"#)),
+        ("--staff", "Can you tell me if Dracula is back?", ("return_book", r#"{"book": "Dracula"}"#)),
+        ("--staff", "Is Dracula due soon?", ("change_due_date", r#"{"book": "Dracula", "due": "2031-01-01"}"#)),
+        ("--staff", "Can Ada Brook borrow Holes?", ("checkout", r#"{"book": "Holes", "card": "A"}"#)),
+        ("--member B", "How much longer must I wait for Dracula?", ("cancel_hold", r#"{"book": "Dracula"}"#)),
+        ("--member B", "Don't cancel Dracula", ("cancel_hold", r#"{"book": "Dracula"}"#)),
+    ] {
+        let model = Server::scripted([calls(&[call]), says("Done.")]);
+        town.json(&format!("ask {role} --yes {} `{question}`", model.flags()));
+        assert_eq!(town.contents(), before, "{question}");
+    }
+    let model = Server::scripted([calls(&[HOLD]), says("Done.")]);
+    town.json(&format!("ask --member C --yes {} `Is Dracula in? If not, reserve it`", model.flags()));
+    assert_eq!(holders(&town), ["B", "C"]);
+}

@@ -56,3 +56,17 @@ fn a_calendar_with_no_open_day_is_refused() {
     assert_eq!(town.refused("calendar close 2026-10-12 2999-01-01"), "never_open");
     assert_eq!(town.json("calendar")["hours"][0]["hours"], "09:00-17:00");
 }
+
+#[test]
+fn no_due_date_is_moved_past_the_last_day_that_can_be_stored() {
+    let town = Town::small();
+    town.all("checkout A D1 --due 2999-12-31; calendar hours mon=9-17 tue=closed");
+    assert_eq!(town.json("return D1")["returns"][0]["barcode"], "D1");
+}
+
+#[test]
+fn a_closure_revives_no_hold_whose_member_has_borrowed_the_book_since() {
+    let town = Town::small();
+    town.all("hold place A Emma; return E1").on("2026-10-22").all("checkout A E2");
+    assert_eq!(town.json("calendar close 2026-10-19 2026-10-21")["holds_moved"], 0);
+}

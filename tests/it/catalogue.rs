@@ -73,3 +73,27 @@ fn an_isbn_alone_is_looked_up_in_open_library_and_shown() {
     assert_eq!(town.refused("title add --isbn 9780141325293"), "unknown_isbn");
     assert_eq!(town.run("title add --isbn 9780141325293").code, 3);
 }
+
+#[test]
+fn a_generated_number_that_was_replaced_is_not_given_out_again() {
+    let town = Town::empty();
+    town.all("member add --name Ada; member edit Ada --card 77");
+    assert_eq!(town.json("member add --name Ben")["card"], "BDM0000002");
+}
+
+#[test]
+fn an_unknown_label_can_begin_a_title_with_digits_in_it_but_not_one_that_is_an_id() {
+    let town = Town::small();
+    assert_eq!(town.json("copy label Z1 Catch-22")["title"], "Catch-22");
+    assert_eq!(
+        ["work:999", "30999"].map(|book| town.refused(&format!("copy label Z2 {book}"))),
+        ["unknown_book", "unknown_barcode"]
+    );
+}
+
+#[test]
+fn a_damaged_copy_that_is_lent_anyway_is_out_until_its_due_date() {
+    let town = Town::small();
+    town.all("copy damaged D1; checkout A D1 --override copy_damaged");
+    assert_eq!(town.json("availability Dracula")["next_due_back"], "2026-11-02");
+}

@@ -55,3 +55,10 @@ fn the_desk_says_when_daily_is_overdue() {
     assert!(!town.on("2026-10-13").run("desk").out.contains("daily"));
     assert_has(town.on("2026-10-15").run("desk").out, "it last ran on Monday 12 October 2026");
 }
+
+#[test]
+fn an_unknown_card_ends_the_turn_and_an_unknown_label_does_not() {
+    let town = Town::small();
+    town.all("member edit A --card M001").run_typing("desk", "M001\n99999\nD1\nM999\nH1\n");
+    assert_eq!(each(&town.json("loan list")["loans"], "barcode"), ["D1"]);
+}

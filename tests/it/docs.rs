@@ -8,7 +8,7 @@ use crate::support::*;
 const BEFORE: [(&str, &str); 7] = [
     ("title split", "title join 9780007119318 Emma"),
     ("copy found", "copy missing 30004"),
-    ("fine refund", "fine charge M008 1; fine pay M008; --as other fine charge M008 1; fine pay M008; --as other undo"),
+    ("fine refund", "copy add Emma --barcode P1 --price 5; checkout M008 P1; loan lost P1; fine pay M008; return P1"),
     ("staff password", "staff add desk"),
     ("staff remove", "staff add desk"),
     ("token revoke", "token add kiosk"),

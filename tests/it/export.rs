@@ -39,3 +39,12 @@ fn importing_an_export_gives_the_same_library_in_every_format() {
 fn an_export_never_replaces_a_library() {
     assert_eq!(Town::small().refused("export --output library.db"), "file_is_library");
 }
+
+#[test]
+fn the_files_ending_chooses_the_format() {
+    let town = Town::small();
+    for (ending, format) in [("marcxml", "marcxml"), ("XML", "marcxml"), ("mrc", "marc"), ("json", "json")] {
+        town.text(&format!("export --output books.{ending}"));
+        assert_eq!(town.read(&format!("books.{ending}")), town.text(&format!("export --format {format}")).into_bytes());
+    }
+}

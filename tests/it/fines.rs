@@ -88,3 +88,25 @@ fn lost_missing_and_claimed_returned_are_distinct() {
     town.all("loan lost D1");
     assert_eq!(town.balance("A"), 650);
 }
+
+#[test]
+fn finding_a_copy_takes_back_what_was_paid_or_is_owed_for_it_and_nothing_else() {
+    for (steps, balance) in [
+        ("loan lost D1; loan lost E1; fine pay A 6.50; fine waive A; return D1; return E1", -650),
+        ("loan lost D1; fine waive A; fine charge A 4; return D1", 400),
+        ("loan lost D1; fine waive A 2.50; fine pay A 1; return D1", -100),
+        ("loan lost D1; fine waive A; undo; return D1", 0),
+        ("loan lost D1; fine pay A; undo; fine waive A; return D1", 0),
+        ("loan lost D1; title remove Dracula; undo; copy found D1", 0),
+    ] {
+        let town = fining("");
+        assert_eq!(town.all("checkout A E1").all(steps).balance("A"), balance, "{steps}");
+    }
+}
+
+#[test]
+fn a_late_day_is_fined_once_when_a_due_date_is_moved_back() {
+    let town = fining("");
+    town.on("2026-11-05").all("renew D1 D1; loan edit D1 --due 2026-11-02; return D1");
+    assert_eq!(town.balance("A"), 150);
+}

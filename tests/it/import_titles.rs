@@ -196,3 +196,25 @@ fn reads_go_on_during_an_import_and_a_kill_leaves_nothing_half_loaded() {
     import.kill().and_then(|()| import.wait()).unwrap();
     assert_eq!(town.contents(), before);
 }
+
+#[test]
+fn a_status_in_several_words_is_read_and_an_unknown_one_is_warned_of() {
+    let town = Town::empty();
+    let rows = "A,Lost and paid,\nB,Withdrawn 2019,\nC,On order,\nD,,REF\nE,Checked out,\nF,Checked in,\nG,Not lost,\n";
+    let report = town.import(format!("title,status,reference\n{rows}"), "");
+    assert_eq!(["A", "B", "C", "D", "E", "F", "G"].map(|title| town.available(title)), [0, 0, 0, 0, 0, 1, 1]);
+    assert_eq!(each(&report["warnings"], "row"), ["8"]);
+}
+
+#[test]
+fn a_json_record_may_have_a_field_that_is_named_like_a_wrapper() {
+    let lines = "{\"library\": \"Central\", \"holds\": 2, \"title\": \"Emma\"}\n{\"title\": \"Holes\"}\n";
+    assert_eq!(Town::empty().import(lines, "")["titles_added"], 2);
+}
+
+#[test]
+fn a_title_that_was_edited_and_then_taken_back_can_be_imported_again() {
+    let town = Town::with_titles("title\nDune\n");
+    town.all("title edit Dune --year 1965; import undo");
+    assert_eq!(town.import("title\nDune\n", "")["titles_added"], 1);
+}

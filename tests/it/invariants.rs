@@ -5,7 +5,8 @@ use bookdesk::clock::Clock;
 use bookdesk::error::Result;
 use bookdesk::lending::ledger::EntryKind;
 use bookdesk::library::Library;
-use bookdesk::operations::{calendar, check_in, check_out, copies, daily, fines, holds, loans, renew, titles, undo};
+use bookdesk::operations::write_off;
+use bookdesk::operations::{calendar, check_in, check_out, copies, daily, fines, holds, renew, titles, undo};
 use bookdesk::values::{Day, Money};
 use fastrand::Rng;
 use rusqlite::Connection;
@@ -51,7 +52,7 @@ async fn act(library: &Library, file: &Connection, rng: &mut Rng, today: Day) ->
         Vec::new()
     };
     let (soon, write_off) =
-        (Some(today + rng.i64(1..15)).filter(|_| rng.bool()), loans::WriteOff { copy: copy.clone(), member: None });
+        (Some(today + rng.i64(1..15)).filter(|_| rng.bool()), write_off::WriteOff { copy: copy.clone(), member: None });
     match rng.u8(..32) {
         0..6 => drop(
             check_out::check_out(
@@ -71,8 +72,8 @@ async fn act(library: &Library, file: &Connection, rng: &mut Rng, today: Day) ->
         19 => drop(holds::resume(library, staff, which).await?),
         20 => drop(holds::reorder(library, staff, which, rng.usize(1..3)).await?),
         21 | 22 => drop(renew::renew(library, staff, renew::Renew { copies: vec![copy], ..Default::default() }).await?),
-        23 => drop(loans::lost(library, staff, write_off).await?),
-        24 => drop(loans::claimed_returned(library, staff, write_off).await?),
+        23 => drop(write_off::lost(library, staff, write_off).await?),
+        24 => drop(write_off::claimed_returned(library, staff, write_off).await?),
         25 => drop(
             copies::take_out_of_stock(
                 library,

@@ -1,4 +1,4 @@
-//! The pages' forms, without a browser. `tests/browser/` walks through them in one.
+//! The pages' forms, without a browser. `tests/service/` walks through them in one.
 
 use serde_json::json;
 
@@ -216,4 +216,27 @@ fn an_upload_is_shown_corrected_and_loaded_once() {
     assert_has(staff.submit("/staff/import/load", &form), "Loaded list.csv");
     assert_has(staff.submit("/staff/import/load", &form), "No file is waiting");
     assert_fields(&town.titles()[0], json!({"title": "Emma", "authors": ["Jane Austen"], "year": null}));
+}
+
+#[test]
+fn a_form_that_is_posted_twice_acts_once() {
+    let town = Town::small();
+    let server = town.serve("");
+    let mut staff = server.staff(&town);
+    for form in ["1", "1", "2"] {
+        staff.submit("/staff/members/fine", &[("form_id", form), ("card", "A"), ("kind", "charge"), ("amount", "1")]);
+    }
+    assert_eq!(town.balance("A"), 200);
+}
+
+#[test]
+fn an_edit_keeps_what_was_changed_since_its_page_was_shown() {
+    let town = Town::small();
+    let server = town.serve("");
+    let mut staff = server.staff(&town);
+    assert_has(staff.get("/staff/members/show?card=A").body, r#"name="shown_block" value="""#);
+    town.all("member edit A --block stolen");
+    let form = [("whose", "A"), ("shown_block", ""), ("block", ""), ("shown_phone", "555-0101"), ("phone", "7")];
+    staff.submit("/staff/members/edit", &form);
+    assert_fields(&town.json("member show A"), json!({"blocked": "stolen", "phone": "7"}));
 }

@@ -40,3 +40,14 @@ fn erasing_a_member_leaves_no_trace_in_the_file_and_keeps_the_statistics() {
     assert_eq!(town.json("report loans-per-month")["rows"], json!([{"month": "2026-10", "loans": 1}]));
     assert_eq!(each(&town.json("report hold-shelf")["rows"], "barcode"), ["H1"]);
 }
+
+#[test]
+fn erasing_needs_the_card_or_the_whole_name_and_no_money_owed_either_way() {
+    let town = Town::small();
+    town.all("checkout B D1; loan lost D1; fine pay B; return D1");
+    assert_eq!(
+        ["ada", "B"].map(|who| town.refused(&format!("member erase {who}"))),
+        ["inexact_member", "is_owed_money"]
+    );
+    town.all("member erase `Brook, Ada`");
+}

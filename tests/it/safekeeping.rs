@@ -59,8 +59,12 @@ fn a_restore_is_refused_for_a_bad_backup_or_a_library_in_use() {
     assert_eq!(codes, ["backup_damaged", "backup_damaged", "backup_damaged", "not_a_library", "no_such_file"]);
     let server = town.serve("");
     assert_eq!(town.refused("restore good.db"), "library_in_use");
+    std::fs::rename(town.path("library.db"), town.path("moved.db")).unwrap();
+    assert_eq!(town.refused("restore good.db"), "library_in_use");
+    std::fs::rename(town.path("moved.db"), town.path("library.db")).unwrap();
     server.stop();
     assert_eq!((town.contents(), names(&town, "")), (before, files));
+    assert_eq!(town.all("restore wrong.db --despite-problems").run("check").code, 1);
 }
 
 #[test]
@@ -236,4 +240,13 @@ fn a_library_stored_by_version_0_1_opens_whole() {
     assert_eq!(town.json("calendar")["closures"][0]["reason"], "Christmas");
     assert_eq!(town.serve("").visitor().post("/sign-in", &[("card", "A"), ("pin", "4321")]).status, 303);
     assert_has(town.text("--as desk undo"), "Undid return");
+}
+
+#[test]
+fn a_hold_that_lapsed_before_daily_ran_leaves_the_library_sound() {
+    for change in ["member erase A", "title remove Dracula", "title join Holes Dracula"] {
+        let town = Town::small();
+        town.all("hold place A Dracula --not-needed-after 2026-10-13").on("2026-10-20").all(change);
+        assert_eq!(town.json("check")["ok"], true, "{change}");
+    }
 }

@@ -110,3 +110,22 @@ fn pages_hold_every_match_once() {
     assert_eq!(seen.len(), 130);
     assert_eq!(titles(&town, "the --limit 50").len(), 50);
 }
+
+#[test]
+fn sorting_with_no_words_orders_the_whole_catalogue() {
+    let rows: String = (1..=30).map(|n| format!("Part {n},{},Saga,v.{n}\n", 2030 - n)).collect();
+    let town = Town::with_titles(&format!("title,year,series,series_number\n{rows}"));
+    for sort in ["newest", "series"] {
+        let page =
+            |offset| each(&town.json(&format!("search --sort {sort} --limit 2 --offset {offset}"))["results"], "title");
+        assert_eq!([page(0), page(2)].concat(), ["Part 1", "Part 2", "Part 3", "Part 4"], "{sort}");
+    }
+}
+
+#[test]
+fn filters_alone_find_an_audience_and_a_language() {
+    let town = Town::with_titles("title,audience,language\nA,Young Adult,English\nB,,French\nC,Children,\n");
+    let found = |flags| each(&town.json(&format!("search {flags}"))["results"], "title");
+    assert_eq!(["--audience adult", "--language fr"].map(found), [["A"], ["B"]]);
+    assert_eq!(town.refused("search --offset 10001"), "invalid_offset");
+}

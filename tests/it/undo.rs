@@ -58,3 +58,12 @@ fn a_trap_that_the_member_was_told_of_stays() {
     town.all("hold place A Dracula; return D1").daily();
     assert_has(&town.refusal("undo")["message"], "has been told");
 }
+
+#[test]
+fn undo_brings_back_no_barcode_that_is_now_a_card() {
+    let town = Town::small();
+    assert_eq!(
+        town.all("title remove Dracula; --as ben member add --name Eve --card D1").refused("undo"),
+        "undo_depended_on"
+    );
+}

@@ -89,6 +89,8 @@ struct Reader<'a> {
     admitted: bool,
     clauses_read: usize,
     yes_means: YesMeans,
+    /// What a bare count is of, if the question asks for part of the copies.
+    counted: Option<Meaning>,
     today: Day,
 }
 
@@ -100,7 +102,7 @@ pub fn check(
 ) -> Result<(), String> {
     let asked: Vec<usize> = (0..subjects.len()).filter(|&book| subjects[book].was_asked).collect();
     let (yes_means, today) = (draft.aspects.yes_means, information.today);
-    let predicate = match yes_means {
+    let meaning = |means| match means {
         YesMeans::Available => In,
         YesMeans::Held => Held,
         YesMeans::Out => Out,
@@ -111,7 +113,8 @@ pub fn check(
         subjects,
         current: asked.clone(),
         asked,
-        predicate,
+        predicate: meaning(yes_means),
+        counted: draft.aspects.counts_those.map(meaning),
         admitted: false,
         clauses_read: 0,
         yes_means,
@@ -186,11 +189,15 @@ impl Reader<'_> {
                 "the queue",
             );
         }
+        let is_of_something = clause.says_any(&[Held, In, Out, Due, Overdue, Waiting, People, SetAside, Reference]);
+        let is_count = !is_of_something && (clause.says_any(&[Zero, All, Both]) || !clause.numbers().is_empty());
+        tokens.extend(self.counted.filter(|_| is_count).map(Token::Says));
+        let clause = Clause(&tokens);
         let is_bare = !states_anything(clause)
-            && clause.says_any(&[Verb, Not])
+            && clause.says_any(&[Verb, Not, Zero])
             && clause.names(NameKind::Author).next().is_none();
         let is_elliptic = is_bare && !(named.is_empty() && clause.numbers().is_empty());
-        if clause.says_any(&[Yes, No]) || (is_bare && !is_elliptic && (index <= 1 || clause.says(Not))) {
+        if clause.says_any(&[Yes, No]) || (is_bare && !is_elliptic && (index <= 1 || clause.says_any(&[Not, Zero]))) {
             self.answers(!clause.says_any(&[No, Not, Zero]), index)?;
         }
         self.predicate =
@@ -279,12 +286,16 @@ fn yes_holds(asked: &[usize], subjects: &[Subject], means: YesMeans) -> (bool, b
 
 /// Whether a clause gives the forecast, as a guess, and says nothing else.
 fn is_forecast(clause: Clause, forecast: Option<Day>, today: Day) -> bool {
-    let spans = clause.periods().chain(clause.dates(today).into_iter().map(|day| (day, day))).collect::<Vec<_>>();
+    // "About six weeks" is a round figure, and a date is not.
+    let slack = if clause.0.iter().any(|token| matches!(token, Token::Span(14..))) { 4 } else { 0 };
+    let dates = clause.dates(today).into_iter().map(|day| (day - slack, day + slack));
+    let spans = clause.periods().chain(dates).collect::<Vec<_>>();
     let says_more = clause.says_any(&[Not, Zero, Out, Overdue, Waiting, Reserved, SetAside, Reference, All, Both, Now])
         || !clause.weekdays().is_empty()
         || !clause.numbers().is_empty();
     let fits = |day: Day| !spans.is_empty() && spans.iter().all(|(first, last)| (*first..=*last).contains(&day));
-    let is_guess = clause.says(Roughly) || (clause.says(Hedge) && !clause.says(Due));
+    let is_rough = clause.says(Roughly) || (clause.says(In) && clause.periods().next().is_some());
+    let is_guess = is_rough || (clause.says(Hedge) && !clause.says(Due));
     is_guess && !says_more && forecast.is_some_and(fits)
 }
 
@@ -348,13 +359,17 @@ fn about_held(
         (Count::Exactly(_), true) => actual == 0,
         (_, true) => actual == 0,
     };
-    if (clause.says(In) && !dated) || (has_shelf && !clause.says(Reference)) {
+    let is_only_to_read = work.reference > 0 && work.reference == work.copies;
+    if is_only_to_read && has_shelf && !denied && clause.count(&[In, Out]) == clause.count(&[Shelved]) {
+        require(whole(work.reference), "the number of copies")?;
+        told.shelf = true;
+    } else if (clause.says(In) && !dated) || (has_shelf && !clause.says(Reference)) {
         require(whole(work.available) && (denied || !clause.says(Out)), "what is on the shelf")?;
         told.whether |= (work.available > 0) != denied;
         told.shelf |= has_shelf;
     } else if clause.says(Out) {
         // "It is out", with no count, says that none is to be had.
-        let of_the_work = count == Count::Unsaid || (count == Count::AtLeast(2) && !denied);
+        let of_the_work = (count == Count::Unsaid && !clause.says(Zero)) || (count == Count::AtLeast(2) && !denied);
         require(
             if of_the_work { (work.available == 0 && work.on_loan > 0) != denied } else { whole(work.on_loan) },
             "what is out",
@@ -373,6 +388,9 @@ fn about_held(
             }
         }
     }
+    if let (Count::Exactly(count), true) = (count, clause.says(Due)) {
+        require(count <= work.on_loan, "how many are due")?;
+    }
     if clause.says(Overdue) {
         let of_the_work = count == Count::Unsaid && !denied;
         require(whole(work.overdue) && (!of_the_work || work.overdue == work.copies), "what is overdue")?;
@@ -380,7 +398,7 @@ fn about_held(
         told.when |= !denied && work.next_due_back.is_none();
     }
     if clause.says(Reference) {
-        require(!denied && work.reference > 0, "reference copies")?;
+        require(!denied && whole(work.reference), "reference copies")?;
         told.whether |= work.reference == work.copies;
     }
     told.how_many |= matches!(count, Count::Exactly(_)) && !dated;
@@ -451,8 +469,9 @@ fn about_dates(
         };
     }
     let Some(due) = work.next_due_back else { return Err("the date") };
-    let is_this_week =
-        |weekday: &u8| *weekday == due.weekday() && (!dates.is_empty() || (1..=7).contains(&(due - today)));
+    let is_this_week = |weekday: &u8| {
+        *weekday == due.weekday() && (!dates.is_empty() || told.when || (1..=7).contains(&(due - today)))
+    };
     // Only the first due date is known, and being due is not being available if others are waiting.
     let of_one = matches!(count, Count::Exactly(1) | Count::AtLeast(1) | Count::Unsaid)
         || (clause.says(Until) && !clause.says(Due));
@@ -475,6 +494,7 @@ fn says_enough(subject: &Subject, draft: &Draft) -> Result<(), String> {
             (!told.how_many).then_some("how many copies there are")
         }
         Some(_) if aspects.yes_means == YesMeans::Waiting => (!told.queue).then_some("who is waiting"),
+        Some(_) if aspects.shelf && told.shelf => None,
         _ if !told.whether => Some("whether it can be borrowed"),
         Some(work) if aspects.asks_when && work.next_due_back.is_some() && !told.when => Some("when it is due back"),
         Some(work) if aspects.shelf && !work.shelves.is_empty() && !told.shelf => Some("where it is shelved"),

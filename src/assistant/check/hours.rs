@@ -23,7 +23,7 @@ pub fn check(
     sentences: &[Vec<Token>],
     information: &Information,
     asked: Option<Day>,
-    asks_if_open: bool,
+    yes_means_open: Option<bool>,
 ) -> Result<(), String> {
     let mut hours = Hours::new(information, asked);
     let sentences: Vec<Vec<Vec<Token>>> = sentences.iter().map(|sentence| clauses(sentence)).collect();
@@ -31,8 +31,9 @@ pub fn check(
     let first =
         sentences.iter().flatten().next().map(|tokens| Clause(tokens)).filter(|first| first.says_any(&[Yes, No]));
     let is_open = information.calendar.is_open(asked.unwrap_or(information.today));
-    // To "are you closed?" or "are you open at eight?", a yes may not mean open; it is kept only where it does.
-    if first.is_some_and(|first| first.says(Yes) != is_open || (first.says(Yes) && !asks_if_open)) {
+    // To "are you open at eight?", a yes or no may be about the hour; it is kept only where the day settles it.
+    let is_yes = yes_means_open.map_or((!is_open).then_some(false), |means_open| Some(means_open == is_open));
+    if first.is_some_and(|first| Some(first.says(Yes)) != is_yes) {
         return Err("its yes or no does not fit the hours".to_owned());
     }
     match asked {

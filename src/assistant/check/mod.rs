@@ -39,12 +39,17 @@ pub fn check(words: &str, draft: &Draft, information: &Information) -> Result<()
         }
         _ if !draft.answers || draft.is_off_topic => makes_no_claim(&atoms, draft, today),
         Some(day) if draft.about.is_empty() && draft.lacking.is_empty() => {
-            hours::check(&tokens::sentences(&atoms, &[], today)?, information, day, draft.aspects.asks_if_open)
+            let reason = day.and_then(|day| information.calendar.closure_on(day)?.reason.as_deref()).map(text::fold);
+            let atoms: Vec<Atom> = atoms.into_iter().filter(|atom| Some(&atom.folded) != reason.as_ref()).collect();
+            hours::check(&tokens::sentences(&atoms, &[], today)?, information, day, draft.aspects.yes_means_open)
         }
         _ if !draft.about.is_empty() || !draft.lacking.is_empty() || draft.is_list => {
             books::check(&tokens::sentences(&atoms, &books::names(&subjects), today)?, subjects, draft, information)
         }
-        _ => Err("accounts, rules, choices and changes are given only in the program's own words".to_owned()),
+        _ => match draft.rule {
+            Some(rule) => rules::answer(&tokens::sentences(&atoms, &[], today)?, rule, information),
+            None => Err("accounts, choices and changes are given only in the program's own words".to_owned()),
+        },
     }
 }
 

@@ -27,6 +27,8 @@ pub enum Meaning {
     Of,
     Held,
     In,
+    /// With `In`: it says where the book stands, which is as true of a reference copy.
+    Shelved,
     Out,
     Due,
     Overdue,
@@ -131,9 +133,10 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
         &[In],
         "available|availability|on the shelf|on shelf|on the shelves|on our shelves|on our shelf|in stock|free|left|here|there|\
         borrow|borrowed today|be borrowed|to borrow|for borrowing|for loan|for checkout|to check out|check it out|ready|take it|take it home|\
-        pick it up|pick up|to pick up|find it|find them|find|youll find|you will find|can be found|shelved|located|is in|are in|its in|sitting|\
+        pick it up|pick up|to pick up|is in|are in|its in|lendable|borrowing|\
         have it in|is back|its back|are back|came back|no need to wait|no wait|waiting for you|straight away|right away",
     ),
+    (&[In, Shelved], "find it|find them|find|youll find|you will find|can be found|shelved|located|sitting"),
     (&[Not, In], "unavailable"),
     (
         &[Out],
@@ -147,6 +150,7 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
         when a copy will be back|when it will return|when it will come back|when it will be available|when it will be available again|a date|confirmed|known|given|set|brought back|due to be returned|due to return|should be back|turn up|due back on",
     ),
     (&[Not, Due], "unknown|uncertain|no date"),
+    (&[Not, Tell], "hard to say|difficult to say|impossible to say|hard to tell|hard to know"),
     (
         &[Tell],
         "say|know|give|give you|tell|tell you|telling|provide|offer|promise|guarantee|estimate|predict|be sure|be certain|knowing|idea",
@@ -154,10 +158,13 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     (&[When], "when|for when|of when|on when|how soon|how long"),
     (
         &[Loan],
-        "loans last|loan lasts|loan period|loans are|the loan is for|keep it|keep|loans run|loans are for|standard loan",
+        "loans last|loans lasts|loan lasts|lend books for|books are lent for|loan period|loans are|the loan is for|keep it|keep|loans run|loans are for|standard loan",
     ),
-    (&[Renew], "renew|renewed|renewal|renewals|renewable"),
-    (&[Fine], "fines|fine|fee|fees|late fees|late fee|late fines|charge fines|charge|charged|overdue fines"),
+    (&[Renew], "renew|be renewed|renewals|renewable"),
+    (
+        &[Fine],
+        "fines|fine|fee|fees|late fees|late fee|late fines|charge fines|charge|charged|overdue fines|overdue fees|fines for late returns|for late returns",
+    ),
     (&[Place(1)], "youd be first|you would be first|youd be next|you would be next"),
     (&[Place(2)], "youd be second|you would be second"),
     (&[Place(3)], "youd be third|you would be third"),
@@ -189,7 +196,8 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     (&[Roughly, Due], "expect it|expect yours|expect to get it|expect to have it"),
     (
         &[In],
-        "no waiting needed|no wait needed|no waiting required|can be checked out|be checked out|be taken out|be lent|go out on loan|your own turn|get it to you",
+        "no waiting needed|no wait needed|no reservation is needed|no reservation needed|no hold is needed|no hold needed|\
+        no need to reserve|no need for a hold|be filled|no waiting required|can be checked out|be checked out|be taken out|be lent|go out on loan|your own turn|get it to you",
     ),
     (&[Yes], "go for it|go ahead|no problem at all|thats right|correct|indeed you can|good to go"),
     (&[Out, Until], "loan runs through|loan runs until|loan runs to|loan lasts until"),
@@ -224,7 +232,9 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
         if so|in that case|in the end|after all|at all|at last|as well|too|even|ever|else|nonetheless|nevertheless|\
         the thing is|truth is|honestly|frankly|basically|essentially|technically|specifically|strictly|clearly|obviously|naturally|\
         surely|apparently|evidently|according|per|as per|via|about that|on that|for this|for that|these days|facts show|tell me|\
-        fully|if you meant|running|rest assured|dont worry|no worries|not to worry|fear not|never mind|patient|hang on|hang in there|hold on|sit tight|hold tight",
+        fully|if you meant|running|rest assured|dont worry|no worries|not to worry|fear not|never mind|patient|hang on|hang in there|hold on|sit tight|hold tight|\
+        if nobody is waiting|if no one is waiting|as long as nobody is waiting|as long as no one is waiting|assuming you place a hold|\
+        assuming you place a hold today|was written|this coming|came up|in length|the wait|books for",
     ),
     (&[Overdue], "overdue|late|past due|past its due date"),
     (
@@ -279,13 +289,14 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     ),
     (
         &[Held],
-        "found|i found one|library holds|we hold|holds a copy|stocks|carries|catalogued|on our catalogue|in our holdings|on file",
+        "found|i found one|library holds|the library holds|titled|entitled|a book titled|a book named|we hold|holds a copy|stocks|carries|catalogued|on our catalogue|in our holdings|on file",
     ),
     (&[Held], "held by the library"),
     (&[In], "offer you"),
     (
         &[Not, Held],
-        "could not locate|couldnt locate|dont see|do not see|cant see|no record of|no sign of|no listing for|no match for",
+        "could not locate|couldnt locate|dont see|do not see|cant see|no record of|no sign of|no listing for|no match for|not listed|isnt listed|\
+        no results for|no entry for|nothing titled",
     ),
     (&[Now], "this minute|for the moment|for the time being|this moment|at this moment|as we speak|as of now"),
     (&[Today], "this afternoon|this morning"),
@@ -331,7 +342,8 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     (
         &[Reference],
         "reference|for reference|read it here|read here|read it in the library|read in the library|\
-        for reading in the library|for use in the library|library use",
+        for reading in the library|for use in the library|library use|stays in the library|on the premises|non circulating|\
+        read in the building|use it in the building|browse it|consult it|in house use|here in the library|to read here|read it in the librarys",
     ),
     (&[Open], "open|opens|opening"),
     (&[First, Open], "reopen|reopens|open again"),

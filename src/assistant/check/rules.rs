@@ -1,8 +1,9 @@
 //! Whether a clause about the lending rules is true.
 
-use super::clause::Clause;
+use super::clause::{Clause, clauses};
 use super::phrases::Meaning::*;
 use super::tokens::Token;
+use crate::assistant::intent::Rule;
 use crate::operations::information::Information;
 use crate::values::Money;
 
@@ -11,6 +12,33 @@ pub fn is_about_rules(clause: Clause) -> bool {
     let has_span = clause.0.iter().any(|token| matches!(token, Token::Span(_)));
     clause.says_any(&[Loan, Renew, Fine])
         || (has_span && clause.says(In) && !clause.says_any(&[Due, Will, Hedge, Not, Until]))
+}
+
+/// For a question about one rule: the answer must give it, and say nothing that is not a rule.
+pub fn answer(sentences: &[Vec<Token>], asked: Rule, information: &Information) -> Result<(), String> {
+    let (mut gives_it, terms) = (false, information.terms);
+    for tokens in sentences.iter().flat_map(|sentence| clauses(sentence)) {
+        let clause = Clause(&tokens);
+        let is_idle = |token: &Token| match (token, asked) {
+            (Token::Says(Yes), Rule::Renewals) => terms.renewals > 0,
+            (Token::Says(No), Rule::Fines) => terms.fine_per_day == Money::ZERO,
+            _ => false,
+        };
+        if is_about_rules(clause) {
+            check(clause, information)?;
+            let about = if clause.says(Fine) {
+                Rule::Fines
+            } else if clause.says(Renew) {
+                Rule::Renewals
+            } else {
+                Rule::Length
+            };
+            gives_it |= about == asked && (about != Rule::Renewals || !clause.numbers().is_empty());
+        } else if !tokens.iter().all(is_idle) {
+            return Err("it speaks of more than the lending rules".to_owned());
+        }
+    }
+    if gives_it { Ok(()) } else { Err("it does not give the rule that was asked about".to_owned()) }
 }
 
 pub fn check(clause: Clause, information: &Information) -> Result<(), String> {
@@ -24,7 +52,8 @@ pub fn check(clause: Clause, information: &Information) -> Result<(), String> {
         .any(|token| matches!(token, Token::Date(_) | Token::Period(..) | Token::Weekday(_) | Token::Says(Tomorrow)));
     let says_more = has_date
         || clause.says_any(&[Out, Waiting, Reserved, SetAside, Open, Close, Closed, All])
-        || (clause.says(Due) && !clause.says(Fine));
+        || (clause.says(Due) && !clause.says(Fine))
+        || (clause.says(Renew) && clause.says_any(&[Will, Now, Today]));
     let holds = match (clause.says(Fine), clause.says(Renew)) {
         _ if says_more || denied > 1 => false,
         (true, _) => denied == 1 && terms.fine_per_day == Money::ZERO && counts.is_empty() && spans.is_empty(),

@@ -3,7 +3,7 @@
 use crate::catalogue::naming::{fold_title, key_of, title_key};
 use crate::values::text;
 
-/// Words past this many are too few to matter to the ranking, and would make it slow.
+/// Further words would hardly change the ranking, and would make it slow.
 const MAX_TERMS: usize = 32;
 
 /// Words too common to find anything by. A posting says which of them its title has, one bit each.

@@ -7,7 +7,7 @@ use quick_xml::events::{BytesStart, Event};
 
 use super::{Numbered, Record, SUBFIELD};
 use crate::error::Result;
-use crate::formats::{MAX_RECORD_BYTES, Source, Visit, json::Rationed};
+use crate::formats::{MAX_RECORD_BYTES, Source, Visit, rationed::Rationed};
 
 const MAX_DEPTH: usize = 64;
 pub const OPENING: &str =

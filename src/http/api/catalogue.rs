@@ -9,7 +9,7 @@ use crate::assistant::Memory;
 use crate::catalogue::CopyStatus;
 use crate::http::asking;
 use crate::operations::availability::{self, AskAvailability};
-use crate::operations::{copies, find, titles};
+use crate::operations::{copies, find, titles, works};
 use crate::values::Barcode;
 
 #[derive(Deserialize, JsonSchema)]
@@ -59,10 +59,10 @@ pub(super) fn add_to(api: &mut Api) {
         titles::remove(&call.library, &call.actor, &call.subject).await
     });
     api.json("POST /api/titles/{book}/join", Staff, "Make two works one", async |call, Join { other }| {
-        titles::join(&call.library, &call.actor, &call.subject, &other).await
+        works::join(&call.library, &call.actor, &call.subject, &other).await
     });
     api.json("POST /api/titles/{book}/split", Staff, "Make an edition a work of its own", async |call, Nothing {}| {
-        titles::split(&call.library, &call.actor, &call.subject).await
+        works::split(&call.library, &call.actor, &call.subject).await
     });
     api.json("POST /api/titles/{book}/copies", Staff, "Add a copy", async |call, request| {
         copies::add(&call.library, &call.actor, &call.subject, request).await

@@ -7,6 +7,8 @@ use super::{Api, Nothing, PAGE, Role::Staff};
 use crate::lending::ledger::EntryKind;
 use crate::operations::holds::{self, ListHolds, WhichHold};
 use crate::operations::loans::{self, ListLoans};
+use crate::operations::privacy;
+use crate::operations::write_off;
 use crate::operations::{Page, access, check_in, check_out, fines, members, renew};
 use crate::values::Day;
 
@@ -64,13 +66,13 @@ fn add_loans(api: &mut Api) {
         loans::edit(&call.library, &call.actor, request).await
     });
     api.json("POST /api/loans/lost", Staff, "Record that the borrower lost a copy", async |call, request| {
-        loans::lost(&call.library, &call.actor, request).await
+        write_off::lost(&call.library, &call.actor, request).await
     });
     api.json(
         "POST /api/loans/claim",
         Staff,
         "Record that the borrower says a copy came back",
-        async |call, request| loans::claimed_returned(&call.library, &call.actor, request).await,
+        async |call, request| write_off::claimed_returned(&call.library, &call.actor, request).await,
     );
 }
 
@@ -112,7 +114,7 @@ fn add_members(api: &mut Api) {
         members::edit(&call.library, &call.actor, &call.subject, request).await
     });
     api.json("DELETE /api/members/{member}", Staff, "Erase a member, for good", async |call, Nothing {}| {
-        members::erase(&call.library, &call.actor, &call.subject).await
+        privacy::erase(&call.library, &call.actor, &call.subject).await
     });
     api.json("PUT /api/members/{member}/pin", Staff, "Give a member a new PIN", async |call, Pin { pin }| {
         access::set_pin(&call.library, &call.actor, &call.subject, pin.as_deref()).await

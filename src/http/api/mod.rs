@@ -173,11 +173,18 @@ async fn receive(mut incoming: Incoming, input: Input, shape: &Shape) -> Result<
     }
     let mut query = Fields::of_query(incoming.query());
     if can_rehearse(&incoming.parts.method, incoming.role) {
-        match query.take("dry_run").as_deref() {
+        let is_bare = incoming.query().split('&').any(|pair| matches!(pair, "dry_run" | "dry_run="));
+        match query.take("dry_run").as_deref().or(is_bare.then_some("true")) {
             Some("true") => library = library.dry_run(),
             None | Some("false") => {}
             Some(_) => return Err(invalid("dry_run is true or false".to_owned())),
         }
+    }
+    if input == Input::Query
+        && !incoming.parts.method.is_safe()
+        && !matches!(incoming.small_body().await?.trim_ascii(), b"" | b"{}" | b"null")
+    {
+        return Err(invalid("this route takes its fields in the query".to_owned()));
     }
     let request = match input {
         Input::Json if !query.0.is_empty() => {

@@ -70,6 +70,7 @@ async fn account(visit: Arc<Visit>) -> Result<Page> {
                         @if loan.renewals_left > 0 { (visit.form("/account/renew").button_for("Renew", &loan.title, &[("barcodes", loan.barcode.as_str())])) }
                     }
                 } }
+                @for loan in &account.unresolved { p { (loan.title) " " span.pill.late { "Not back yet; please ask at the desk" } } }
             }
             section.panel {
                 h2 { "Holds" }

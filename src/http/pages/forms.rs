@@ -3,12 +3,13 @@
 use maud::{Markup, html};
 
 use super::visit::{Notice, Visit};
-use crate::http::fields::Fields;
+use crate::http::fields::{Fields, shown_as};
 
 pub struct Form<'a> {
     visit: &'a Visit,
     action: &'a str,
     typed: Option<&'a Fields>,
+    is_edit: bool,
 }
 
 impl Visit {
@@ -17,12 +18,12 @@ impl Visit {
             Some(Notice::Refused { action: refused, fields, .. }) if *refused == action => Some(fields),
             _ => None,
         };
-        Form { visit: self, action, typed }
+        Form { visit: self, action, typed, is_edit: false }
     }
 
     /// For a form that is sent as a query, and so shows the query that it sent.
     pub fn query_form(&self) -> Form<'_> {
-        Form { visit: self, action: "", typed: Some(&self.fields) }
+        Form { visit: self, action: "", typed: Some(&self.fields), is_edit: false }
     }
 }
 
@@ -30,6 +31,11 @@ impl Form<'_> {
     /// For one of several like forms on a page, which a hidden field tells apart.
     pub fn about(self, name: &str, value: &str) -> Self {
         Self { typed: self.typed.filter(|typed| typed.get(name) == value), ..self }
+    }
+
+    /// For a form over a stored record: only the fields that are changed reach its action.
+    pub fn editing(self) -> Self {
+        Self { is_edit: true, ..self }
     }
 
     pub fn was_refused(&self) -> bool {
@@ -63,6 +69,7 @@ impl Form<'_> {
     pub fn hidden(&self, fields: &[(&str, &str)]) -> Markup {
         html! {
             @if let Some(session) = &self.visit.session { input type="hidden" name="form_token" value=(session.form_token); }
+            input type="hidden" name="form_id" value=(fastrand::u64(..));
             input type="hidden" name="back" value=(self.visit.here());
             @for (name, value) in fields { input type="hidden" name=(name) value=(value); }
         }
@@ -84,7 +91,9 @@ impl Form<'_> {
         value: Option<impl ToString>,
         is_required: bool,
     ) -> Markup {
+        let value = value.map(|value| value.to_string());
         html! {
+            (self.shown(name, value.as_deref().unwrap_or_default()))
             label { span { (label) } input type=(kind) name=(name) value=(self.value(name, value)) required[is_required] autocomplete="off"; }
         }
     }
@@ -96,7 +105,7 @@ impl Form<'_> {
 
     pub fn lines(&self, name: &str, label: &str, lines: &[impl ToString]) -> Markup {
         let text = lines.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
-        html! { label { span { (label) } textarea name=(name) rows=(lines.len().clamp(2, 8)) { (self.value(name, Some(text))) } } }
+        html! { (self.shown(name, &text)) label { span { (label) } textarea name=(name) rows=(lines.len().clamp(2, 8)) { (self.value(name, Some(text))) } } }
     }
 
     /// Each option is a value and its label.
@@ -109,6 +118,7 @@ impl Form<'_> {
     ) -> Markup {
         let chosen = self.value(name, Some(value));
         html! {
+            (self.shown(name, value))
             label { span { (label) } select name=(name) {
                 @for (value, label) in options {
                     @let value = value.to_string();
@@ -120,10 +130,15 @@ impl Form<'_> {
 
     pub fn tick(&self, name: &str, label: &str, is_ticked: bool) -> Markup {
         html! {
+            (self.shown(name, &is_ticked.to_string()))
             // A box that is not ticked sends nothing, which in an edit would mean "leave it".
             @if !self.action.is_empty() { input type="hidden" name=(name) value="false"; }
             label.tick { input type="checkbox" name=(name) value="true" checked[self.value(name, Some(is_ticked)) == "true"]; (label) }
         }
+    }
+
+    fn shown(&self, name: &str, stored: &str) -> Markup {
+        html! { @if self.is_edit { input type="hidden" name=(shown_as(name)) value=(stored); } }
     }
 
     fn value(&self, name: &str, stored: Option<impl ToString>) -> String {

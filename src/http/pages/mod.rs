@@ -115,16 +115,26 @@ impl Site {
         F: Future<Output = Result<Done>> + Send + 'static,
     {
         self.add(Method::POST, path, role, move |visit| async move {
+            let Some(session) = &visit.session else { return Ok(Redirect::to(visit.back()).into_response()) };
+            // A double click posts one form twice, and the second must not charge a fine or take back an import again.
+            let mut last_done = session.remembered.last_done.lock().await;
+            if let Some((_, next)) = last_done.as_ref().filter(|(form, _)| form.0 == visit.fields.0) {
+                return Ok(Redirect::to(next).into_response());
+            }
             let (notice, next) = match handler(visit.clone()).await {
-                Ok(Done { text, next }) => (Notice::Done(text), next),
+                Ok(Done { text, next }) => {
+                    let form = visit.fields.find("form_id").filter(|_| visit.who().is_some());
+                    *last_done = form.map(|_| (visit.fields.clone(), next.clone().unwrap_or(visit.back().to_owned())));
+                    (Notice::Done(text), next)
+                }
                 Err(Error::Refused(refusal)) => {
-                    (Notice::Refused { refusal, action: path, fields: visit.fields.clone() }, None)
+                    // Anyone can get a session, so a stranger's holds nothing of their choosing.
+                    let fields = visit.who().map(|_| visit.fields.clone()).unwrap_or_default();
+                    (Notice::Refused { refusal, action: path, fields }, None)
                 }
                 Err(failure) => return Err(failure),
             };
-            if let Some(session) = &visit.session {
-                session.remembered.leave(notice);
-            }
+            session.remembered.leave(notice);
             Ok(Redirect::to(next.as_deref().unwrap_or(visit.back())).into_response())
         });
     }

@@ -10,9 +10,7 @@ use super::visit::{Notice, Visit};
 use super::{Page, Role, Role::Anyone, Site};
 use crate::error::{Error, Result, refuse};
 use crate::http::route::explained;
-use crate::members::credentials;
 use crate::operations::access::{self, SignedIn};
-use crate::values::{Barcode, text};
 
 pub(super) fn add_to(site: &mut Site) {
     site.page("/sign-in", Anyone, async |visit| Ok(door(&visit, Role::Member, None)));
@@ -31,16 +29,6 @@ pub(super) fn add_to(site: &mut Site) {
     });
     site.add(Method::POST, "/staff/password", Role::Staff, |visit| change_secret(visit, Role::Staff));
     site.add(Method::POST, "/account/pin", Role::Member, |visit| change_secret(visit, Role::Member));
-}
-
-/// What wrong tries are counted against.
-pub(super) fn account(role: Role, name: &str) -> String {
-    let name = text::excerpt(name, 200);
-    if role == Role::Staff {
-        format!("staff {}", credentials::name_key(&name))
-    } else {
-        format!("card {}", Barcode::key_of(&name))
-    }
 }
 
 pub(super) fn change_form(visit: &Visit, action: &str, secret: &str) -> Markup {
@@ -79,7 +67,8 @@ async fn verified(visit: &Visit, role: Role, name: &str, secret: &str) -> Result
             _ => access::sign_in_member(&visit.library, name, secret).await,
         }
     };
-    visit.app.sign_ins.attempt(visit.client, account(role, name), attempt).await
+    let account = access::account_key(&visit.library, role == Role::Staff, name).await?;
+    visit.app.sign_ins.attempt((visit.client, role == Role::Staff), account, attempt).await
 }
 
 async fn sign_in(visit: Arc<Visit>, role: Role) -> Result<Response> {

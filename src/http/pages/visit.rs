@@ -41,6 +41,8 @@ pub struct Visit {
 #[derive(Default)]
 pub struct Remembered {
     notice: Mutex<Option<Notice>>,
+    /// The last form that was acted on, and where it led.
+    pub(super) last_done: tokio::sync::Mutex<Option<(Fields, String)>>,
     pub(super) talk: tokio::sync::Mutex<Talk>,
     pub(super) desk: tokio::sync::Mutex<Option<DeskScreen>>,
     pub(super) upload: tokio::sync::Mutex<Option<Arc<Upload>>>,
@@ -54,15 +56,15 @@ pub enum Notice {
 impl Visit {
     pub async fn begin(mut incoming: Incoming) -> Result<Self> {
         let (app, is_post) = (incoming.app.clone(), !incoming.parts.method.is_safe());
-        let (library, session) =
-            (app.library.clone(), session_of(&app, incoming.header(header::COOKIE).unwrap_or_default()).await?);
+        let cookies = incoming.parts.headers.get(header::COOKIE).map_or(&[][..], HeaderValue::as_bytes);
+        let (library, session) = (app.library.clone(), session_of(&app, &String::from_utf8_lossy(cookies)).await?);
         let actor =
             session.as_ref().and_then(|session| session.who.as_ref()).map_or(Actor::Public, |who| who.actor.clone());
         let has_file = incoming.header(header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with("multipart/"));
         let (fields, upload) = match is_post {
             false => (Fields::of_query(incoming.query()), None),
             true if has_file && actor.is_staff() && incoming.role == Role::Staff => with_file(&mut incoming).await?,
-            true => (Fields::parse(&incoming.small_body().await?), None),
+            true => (Fields::of_form(&incoming.small_body().await?)?, None),
         };
         let notice = session.as_ref().filter(|_| !is_post).and_then(|session| session.remembered.notice().take());
         let address = incoming.parts.uri.path_and_query().map(ToString::to_string).unwrap_or_default();
@@ -174,16 +176,19 @@ async fn with_file(incoming: &mut Incoming) -> Result<(Fields, Option<Arc<Upload
     axum::extract::DefaultBodyLimit::max(crate::http::transfer::MAX_UPLOAD_BYTES + (1 << 20)).apply(&mut request);
     let mut parts = Multipart::from_request(request, &()).await.map_err(|error| invalid(error.body_text()))?;
     let (mut fields, mut upload) = (Fields::default(), None);
+    let too_much = || invalid("the form has too much beside its file".to_owned());
     while let Some(mut part) = parts.next_field().await.map_err(|error| invalid(error.body_text()))? {
-        if let Some(name) = part.file_name().map(str::to_owned) {
+        if fields.0.len() > 16 {
+            return Err(too_much());
+        } else if let Some(name) = part.file_name().map(str::to_owned) {
             upload = Some(Arc::new(Upload::receive(&name, part).await?));
             continue;
         }
         let mut value = Vec::new();
         while let Some(chunk) = part.chunk().await.map_err(|error| invalid(error.body_text()))? {
             value.extend(chunk);
-            if value.len() > 4096 || fields.0.len() > 16 {
-                return Err(invalid("the form has too much beside its file".to_owned()));
+            if value.len() > 4096 {
+                return Err(too_much());
             }
         }
         fields.0.push((part.name().unwrap_or_default().to_owned(), String::from_utf8_lossy(&value).into_owned()));

@@ -1,17 +1,15 @@
-//! Giving everything back, in files that `import` turns into the same library.
+//! Giving titles, members, open loans and holds back, in files that `import` reads as they were.
 
 mod marc;
 mod people;
 mod titles;
 
-use std::{io::Write, path::Path};
+use std::io::Write;
 
 use serde::Serialize;
-use tempfile::TempPath;
 
 use super::import::Kind;
 use crate::actor::Actor;
-use crate::db;
 use crate::error::{Result, refuse};
 use crate::formats::TableFormat;
 use crate::library::Library;
@@ -24,6 +22,21 @@ word_enum! {
         Json = "json",
         Marc = "marc",
         MarcXml = "marcxml",
+    }
+}
+
+impl ExportFormat {
+    /// Of a file's name.
+    pub fn ending(self) -> &'static str {
+        match self {
+            Self::Marc => "mrc",
+            Self::MarcXml => "xml",
+            _ => self.word(),
+        }
+    }
+
+    pub fn of_ending(ending: &str) -> Option<Self> {
+        [Self::Marc, Self::MarcXml].into_iter().find(|format| format.ending() == ending).or(ending.parse().ok())
     }
 }
 
@@ -67,12 +80,4 @@ pub async fn export(
         Kind::Holds => people::holds(conn, today, table, out).await?,
     };
     Ok(Exported { kind, format, records })
-}
-
-/// A file to write and then rename to `path`, so that a failure leaves what was there.
-pub fn draft_for(path: &Path) -> Result<TempPath> {
-    if db::is_library(path) {
-        refuse!(conflict, "file_is_library", "{} is a library, and was left as it is.", path.display());
-    }
-    db::files::draft_beside(path)
 }

@@ -1,8 +1,8 @@
 //! What one row or record says of a title and its copies, whatever the format.
 
 use super::known::Marks;
-use crate::catalogue::{Copy, CopyStatus, Title};
-use crate::values::{Day, IsbnCell, text};
+use crate::catalogue::{Copy, Title};
+use crate::values::{Day, IsbnCell};
 
 /// More than any library has of one title, and few enough to catch a year or an ISBN in the wrong column.
 pub const MAX_COPIES: usize = 1000;
@@ -47,20 +47,4 @@ impl Listing {
         self.title.isbns.0 = read.isbns;
         self.marks = Marks::of(&self.title);
     }
-}
-
-/// What a word in a status column says: the copy's status, and whether it is on loan.
-pub fn status_named(written: &str) -> Option<(CopyStatus, bool)> {
-    const OUT: &str =
-        "onloan out checkedout loaned lent borrowed issued overdue prestado emprestado emprunte ausgeliehen inprestito";
-    let word = text::fold(written).replace(' ', "");
-    let status = match word.as_str() {
-        _ if text::listed(OUT, &word) => return Some((CopyStatus::InStock, true)),
-        "perdido" | "perdu" | "verloren" | "perso" | "smarrito" => CopyStatus::Lost,
-        "extraviado" | "manquant" | "vermisst" => CopyStatus::Missing,
-        "discarded" | "weeded" | "descartado" | "ausgeschieden" | "scartato" => CopyStatus::Withdrawn,
-        "inrepair" | "repair" => CopyStatus::Damaged,
-        _ => written.parse().ok()?,
-    };
-    Some((status, false))
 }

@@ -7,7 +7,7 @@ use crate::catalogue::{Copy, CopyStatus};
 use crate::db;
 use crate::error::{Result, refuse};
 use crate::lending::loans::{self, Renewal};
-use crate::lending::{Loan, Whereabouts, policies};
+use crate::lending::{Loan, Whereabouts};
 use crate::operations::resolve::describe_whereabouts;
 use crate::values::{Day, LoanId, MemberId};
 
@@ -95,7 +95,7 @@ impl Loader for Loans {
             run.report.warn(row, format!("it gives no barcode, so the loan was put on the copy {}", copy.barcode));
         }
         let category = member.as_ref().and_then(|member| member.category.as_deref());
-        let terms = run.house.policies.terms(category, Some(&policies::item_type(copy, stock.title_of(copy))));
+        let terms = run.house.policies.for_copy(category, copy, stock.title_of(copy));
         let (lent_on, due) = (listed.lent_on.or(adoptable.and_then(|loan| loan.lent_on)), listed.due);
         let mut loan = Loan::from_file(copy.id, terms, member_id, lent_on, due);
         loan.renewals.0 = vec![Renewal { on: lent_on.unwrap_or(Day::FIRST), was_due: None }; listed.renewals];

@@ -11,7 +11,7 @@ use crate::catalogue::provenance::{self, Original};
 use crate::catalogue::{Copy, CopyStatus, Title, copies::GENERATED_PREFIX, search::Indexer, titles, work_for};
 use crate::db::{self, Row};
 use crate::error::{Error, Result, refuse};
-use crate::lending::{Loan, policies};
+use crate::lending::Loan;
 use crate::operations::{numbering, resolve};
 use crate::values::{Barcode, CopyId, TitleId, WorkId, text};
 
@@ -261,7 +261,7 @@ impl Titles {
             member => member?,
         };
         let category = member.as_ref().and_then(|member| member.category.as_deref());
-        let terms = run.house.policies.terms(category, Some(&policies::item_type(copy, title)));
+        let terms = run.house.policies.for_copy(category, copy, title);
         self.batch.loans.push(Loan::from_file(
             copy.id,
             terms,

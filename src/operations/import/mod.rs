@@ -4,6 +4,7 @@
 //! library has. An import never deletes, and never undoes what was done at the desk.
 
 mod cells;
+mod guess;
 mod known;
 mod layout;
 mod listing;
@@ -19,6 +20,7 @@ pub mod preview;
 mod reading;
 mod rejects;
 mod report;
+mod status;
 pub(super) mod tidy;
 mod title_rows;
 pub mod undo;

@@ -12,7 +12,6 @@ use super::reading::Raw;
 use crate::error::{Result, refuse};
 use crate::formats::marc::{Record, RecordWriter};
 use crate::formats::{Format, Source, TableFormat, TableWriter, UNREADABLE};
-use crate::operations::export;
 
 pub struct Rejects {
     path: PathBuf,
@@ -36,7 +35,7 @@ impl Rejects {
                 path.display()
             );
         }
-        let draft = export::draft_for(path)?;
+        let draft = crate::db::files::draft_for(path)?;
         let out = BufWriter::new(File::create(&draft)?);
         let sink = match source.format() {
             Format::Marc => Sink::Records(RecordWriter::new(false, out)?),

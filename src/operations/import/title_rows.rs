@@ -1,7 +1,8 @@
 //! Reads a row of a titles file.
 
 use super::cells::Cells;
-use super::listing::{ListedCopy, Listing, MAX_COPIES, Out, status_named};
+use super::listing::{ListedCopy, Listing, MAX_COPIES, Out};
+use super::status::{self, Status};
 use super::{names::Field, tidy};
 use crate::catalogue::{Copy, Medium, Title, language_code, title_key};
 use crate::values::{Money, text};
@@ -92,11 +93,13 @@ fn copies(cells: &mut Cells, default_copies: usize) -> Result<(Vec<ListedCopy>, 
     if count > MAX_COPIES {
         return Err(format!("it has {count} copies, more than the limit of {MAX_COPIES} for one row"));
     }
-    let (status, marked_out) = cells.raw(Field::Status).next().and_then(status_named).unwrap_or_default();
+    let Status { status, is_out, is_reference } = status_of(cells);
     let shelf: Vec<String> = [cells.text(Field::Branch)?, cells.code(Field::Shelf)?].into_iter().flatten().collect();
     let copy = Copy {
         status,
-        reference: cells.is_marked_reference() || cells.flag(Field::Reference).unwrap_or(None) == Some(true),
+        reference: is_reference
+            || cells.is_marked_reference()
+            || cells.flag(Field::Reference).unwrap_or(None) == Some(true),
         item_type: cells.text(Field::ItemType)?,
         shelf: text::cleaned(&shelf.join(", ")),
         shelf_mark: cells.text(Field::ShelfMark)?,
@@ -106,8 +109,20 @@ fn copies(cells: &mut Cells, default_copies: usize) -> Result<(Vec<ListedCopy>, 
     };
     let mut copies = vec![ListedCopy { copy, out: None }; count];
     copies.iter_mut().zip(barcodes).for_each(|(listed, barcode)| listed.copy.set_barcode(barcode));
-    mark_loans(cells, &mut copies, marked_out)?;
+    mark_loans(cells, &mut copies, is_out)?;
     Ok((copies, stated.unwrap_or(0).min(MAX_COPIES)))
+}
+
+fn status_of(cells: &mut Cells) -> Status {
+    let says_reference =
+        cells.raw(Field::Reference).next().and_then(status::named).is_some_and(|said| said.is_reference);
+    let named = cells.raw(Field::Status).next().map(|cell| status::named(cell).ok_or(cell));
+    if let Some(Err(cell)) = named {
+        let cell = text::excerpt(cell, 30);
+        cells.warnings.push(format!("its status, \"{cell}\", is not known, so the copy is taken to be in stock"));
+    }
+    let status = named.and_then(Result::ok).unwrap_or_default();
+    Status { is_reference: status.is_reference || says_reference, ..status }
 }
 
 /// The due date is the next return, so it dates one of the loans.

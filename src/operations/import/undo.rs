@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sqlx::{AssertSqlSafe, types::Json};
+use sqlx::types::Json;
 
 use crate::actor::Actor;
-use crate::catalogue::{Copy, Title, search::Indexer, titles};
+use crate::catalogue::{Copy, Title, provenance, search::Indexer, titles};
 use crate::db::{self, Conn, Row, select, table};
 use crate::error::{Error, Refusal, Result, refuse};
 use crate::lending::{Hold, Loan, ledger};
@@ -120,14 +120,14 @@ async fn take_back(tx: &mut Tx, import: &Imported) -> Result<Option<ImportUndone
         audit::mark_undone(&mut tx.conn, action).await?;
     }
     let (conn, added) = (&mut *tx.conn, &import.added);
-    let holds_removed = delete::<Hold>(conn, &added.holds).await?;
-    let loans_removed = delete::<Loan>(conn, &added.loans).await?;
-    let copies_removed = delete::<Copy>(conn, &added.copies).await?;
+    let holds_removed = db::delete_run::<Hold>(conn, &added.holds).await?;
+    let loans_removed = db::delete_run::<Loan>(conn, &added.loans).await?;
+    let copies_removed = db::delete_run::<Copy>(conn, &added.copies).await?;
     for member in added.members.clone().map(MemberId) {
         ledger::forget_member(conn, member).await?;
         crate::lending::notices::forget_member(conn, member).await?;
     }
-    let members_removed = delete::<Member>(conn, &added.members).await?;
+    let members_removed = db::delete_run::<Member>(conn, &added.members).await?;
     let (mut indexer, mut titles_removed) = (Indexer::default(), 0);
     for start in added.titles.clone().step_by(2048) {
         let ids: Vec<TitleId> = (start..added.titles.end).take(2048).map(TitleId).collect();
@@ -136,11 +136,7 @@ async fn take_back(tx: &mut Tx, import: &Imported) -> Result<Option<ImportUndone
         titles_removed += batch.len() as u64;
     }
     indexer.flush(conn).await?;
+    provenance::forget_former(conn, &added.titles).await?;
     let (file, day) = (import.file.clone(), import.day);
     Ok(Some(ImportUndone { file, day, titles_removed, copies_removed, members_removed, loans_removed, holds_removed }))
-}
-
-async fn delete<R: Row>(conn: &mut Conn, ids: &Range<i64>) -> Result<u64> {
-    let sql = AssertSqlSafe(format!("DELETE FROM {} WHERE id >= ? AND id < ?", R::TABLE));
-    Ok(sqlx::query(sql).bind(ids.start).bind(ids.end).execute(conn).await?.rows_affected())
 }

@@ -14,6 +14,7 @@ use crate::http::pages::{Done, Page, Role::Staff, Site, account, layout, visit::
 use crate::operations::copies::{self, CopyFields, CopyRecord};
 use crate::operations::loans::{self, LoanView};
 use crate::operations::titles::Edition;
+use crate::operations::write_off;
 
 const STATUSES: [(CopyStatus, &str); 4] = [
     (CopyStatus::InStock, "Put back in stock"),
@@ -32,7 +33,7 @@ pub(super) fn add_to(site: &mut Site) {
     });
     site.action("/staff/copies/edit", Staff, async |visit| {
         let fields: CopyFields = visit.fields.decode()?;
-        let fields = CopyFields { lendable: !fields.reference, ..fields };
+        let fields = CopyFields { lendable: visit.fields.get("reference") == "false", ..fields };
         let copy = copies::edit(&visit.library, &visit.actor, visit.fields.get("copy"), fields).await?;
         Ok(saved("Saved", &copy).then(copy_address(copy.copy.barcode.as_str())))
     });
@@ -50,11 +51,11 @@ pub(super) fn add_to(site: &mut Site) {
         Ok(Done::saying([vec![loans_text("Saved", &receipt)], receipt.warnings].concat().join("\n")))
     });
     site.action("/staff/loans/lost", Staff, async |visit| {
-        let charged = loans::lost(&visit.library, &visit.actor, visit.fields.decode()?).await?.charged;
+        let charged = write_off::lost(&visit.library, &visit.actor, visit.fields.decode()?).await?.charged;
         Ok(Done::saying(format!("Marked it lost, and charged {charged}.")))
     });
     site.action("/staff/loans/claim", Staff, async |visit| {
-        loans::claimed_returned(&visit.library, &visit.actor, visit.fields.decode()?).await?;
+        write_off::claimed_returned(&visit.library, &visit.actor, visit.fields.decode()?).await?;
         Ok(Done::saying("Marked it claimed returned."))
     });
 }
@@ -114,7 +115,7 @@ async fn show(visit: Arc<Visit>) -> Result<Page> {
         @if let Some(loan) = &record.loan { (loan_panel(&visit, loan)) }
         section.panel {
             h2 { "Details" }
-            (visit.form("/staff/copies/edit").with("Save", &[copy], |form| fields(form, &stored)))
+            (visit.form("/staff/copies/edit").editing().with("Save", &[copy], |form| fields(form, &stored)))
             @if record.loan.is_none() {
                 .actions { @for (status, label) in STATUSES.into_iter().filter(|(status, _)| *status != view.status) {
                     (visit.form("/staff/copies/status").button(label, &[copy, ("status", status.word())]))

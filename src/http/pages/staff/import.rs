@@ -48,7 +48,7 @@ fn begin(visit: &Visit) -> Page {
                 label.wide { span { "File" } input type="file" name="file" required; }
                 .wide { button { "Upload" } }
             }
-            details { summary { "Take back the last import" } (visit.form("/staff/import/undo").button("Take it back", &[])) }
+            details { summary { "Take back the last import" } p { "It removes every record that the import added, for good." } (visit.form("/staff/import/undo").button("Take it back", &[])) }
         }
         section.panel {
             h2 { "Export" }

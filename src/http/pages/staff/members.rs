@@ -8,9 +8,10 @@ use super::{copy_address, member_address, search_box};
 use crate::desk::wording::{hold_state, hold_text, loans_text, pin_text};
 use crate::error::{Result, refuse};
 use crate::http::pages::forms::{BLANK, Form};
-use crate::http::pages::{Done, Page, Role, Role::Staff, Site, account, books, layout, sign_in, visit::Visit};
+use crate::http::pages::{Done, Page, Role::Staff, Site, account, books, layout, visit::Visit};
 use crate::lending::ledger::EntryKind;
 use crate::operations::members::{self, Account};
+use crate::operations::privacy;
 use crate::operations::{self, access, fines, holds, renew};
 
 const ROWS: u32 = 50;
@@ -34,14 +35,13 @@ pub(super) fn add_to(site: &mut Site) {
     });
     site.action("/staff/members/pin", Staff, async |visit| {
         let set = access::set_pin(&visit.library, &visit.actor, visit.fields.get("card"), None).await?;
-        visit.app.sign_ins.forgive(&sign_in::account(Role::Member, set.card.as_str()));
         Ok(Done::saying(pin_text(&set)))
     });
     site.action("/staff/members/erase", Staff, async |visit| {
         if visit.fields.get("sure") != "true" {
             refuse!(invalid, "not_confirmed", "Nothing was erased; tick the box first.");
         }
-        members::erase(&visit.library, &visit.actor, visit.fields.get("card")).await?;
+        privacy::erase(&visit.library, &visit.actor, visit.fields.get("card")).await?;
         Ok(Done::saying("Erased the member. Backups and exports made earlier still have them.").then("/staff/members"))
     });
     site.action("/staff/members/renew", Staff, async |visit| {
@@ -110,7 +110,7 @@ async fn show(visit: Arc<Visit>) -> Result<Page> {
             (holds(&visit, &account))
             section.panel {
                 h2 { "Details" }
-                (visit.form("/staff/members/edit").with("Save", &[("whose", card.1)], |form| fields(form, Some(&account))))
+                (visit.form("/staff/members/edit").editing().with("Save", &[("whose", card.1)], |form| fields(form, Some(&account))))
             }
             section.panel {
                 h2 { "Fines" }

@@ -50,10 +50,12 @@ async fn show(visit: Arc<Visit>) -> Result<Page> {
 }
 
 async fn download(visit: Arc<Visit>) -> Result<Response> {
-    let ((name, report, _), mut csv) = (chosen(&visit)?, Vec::new());
-    let everything = crate::operations::Page::first(u32::MAX);
-    reports::report(&visit.library, &visit.actor, report, everything).await?.write_csv(&mut csv)?;
-    Ok(transfer::download(&format!("{name}.csv"), csv.into()))
+    let (name, report) = chosen(&visit).map(|(name, report, _)| (format!("{name}.csv"), report))?;
+    let writing = async move {
+        let (everything, mut csv) = (crate::operations::Page::first(u32::MAX), Vec::new());
+        reports::report(&visit.library, &visit.actor, report, everything).await?.write_csv(&mut csv).map(|()| csv)
+    };
+    Ok(transfer::download(&name, transfer::apart(writing).await?.into()))
 }
 
 /// Cards, barcodes and works lead to their pages.

@@ -133,7 +133,7 @@ fn settings_panel(visit: &Visit, settings: &Settings) -> Markup {
     html! {
         section.panel {
             h2 { "Settings" }
-            (visit.form("/staff/rules/settings").with("Save the settings", &[], |form| html! {
+            (visit.form("/staff/rules/settings").editing().with("Save the settings", &[], |form| html! {
                 (form.required("name", "The library's name", Some(&settings.name))) (form.required("timezone", "Time zone", Some(&settings.timezone)))
                 @for (name, label, value) in days { (form.input("number", name, label, Some(value), true)) }
                 (form.text("debt_limit", "No loans when owing over", Some(settings.debt_limit)))

@@ -148,7 +148,7 @@ async fn show(visit: Arc<Visit>) -> Result<Page> {
 
 fn edition_panel(visit: &Visit, edition: &Edition) -> Markup {
     let (id, name) = (edition.title_id.to_string(), work::edition_name(edition));
-    let (book, editing) = ([("book", id.as_str())], visit.form("/staff/titles/edit").about("book", &id));
+    let (book, editing) = ([("book", id.as_str())], visit.form("/staff/titles/edit").editing().about("book", &id));
     html! {
         section.panel {
             h2 { (name) }
