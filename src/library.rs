@@ -19,6 +19,8 @@ pub struct Library {
     pool: SqlitePool,
     /// Writers queue here, so that they never hold more than one of the readers' connections.
     writer: Arc<Mutex<()>>,
+    /// Where writers get their connection: `pool`, unless one is set apart for them.
+    writers_pool: SqlitePool,
     clock: Clock,
     zone: Arc<RwLock<TimeZone>>,
     dry_run: bool,
@@ -77,7 +79,15 @@ impl Library {
         let pool = db::open(path).await?;
         let settings = db::on_one_connection(&pool, Settings::load).await??;
         let zone = Arc::new(RwLock::new(TimeZone::UTC));
-        let library = Self { path: path.into(), pool, writer: Arc::default(), clock, zone, dry_run: false };
+        let library = Self {
+            path: path.into(),
+            writers_pool: pool.clone(),
+            pool,
+            writer: Arc::default(),
+            clock,
+            zone,
+            dry_run: false,
+        };
         library.follow(&settings).map(|()| library)
     }
 
@@ -95,6 +105,12 @@ impl Library {
         db::insert(&mut *pool.acquire().await?, settings).await?;
         pool.close().await;
         Self::open(path, clock).await
+    }
+
+    /// For a busy server, where a writer would otherwise keep the others waiting while it queued behind the readers.
+    pub fn with_own_writer(&self) -> Self {
+        let options = (*self.pool.connect_options()).clone();
+        Self { writers_pool: self.pool.options().clone().max_connections(1).connect_lazy_with(options), ..self.clone() }
     }
 
     /// The same library, seen on another day.
@@ -125,6 +141,7 @@ impl Library {
 
     /// Folds the write-ahead log into the file, if nobody else has it open.
     pub async fn close(&self) {
+        self.writers_pool.close().await;
         self.pool.close().await;
     }
 
@@ -141,7 +158,7 @@ impl Library {
         };
         let turn =
             tokio::time::timeout(db::BUSY_TIMEOUT, self.writer.clone().lock_owned()).await.map_err(|_| busy())?;
-        match self.pool.begin_with("BEGIN IMMEDIATE").await {
+        match self.writers_pool.begin_with("BEGIN IMMEDIATE").await {
             Err(error) if db::is_busy(&error) => Err(busy().into()),
             transaction => Ok((transaction?, turn)),
         }

@@ -214,11 +214,12 @@ impl Answerer<'_, '_> {
                 return Ok(());
             }
             // "Any Agatha Christie?" names an author, and "any cookery books?" a subject.
-            let name = typed
-                .trim_start_matches("any ")
-                .trim_start_matches("Any ")
-                .trim_end_matches(" books")
-                .trim_end_matches(" novels");
+            let leads = ["any ", "Any ", "good ", "the first ", "first "];
+            let name = leads.iter().fold(typed, |name, lead| name.trim_start_matches(lead));
+            let name = name.trim_end_matches(" books").trim_end_matches(" novels").trim_end_matches(" book");
+            let is_a_kind =
+                self.question.phrase_before(words.start, "any").is_some() && !typed.contains(char::is_uppercase);
+            let in_series = |work: &Holding| work.series.as_ref().is_some_and(|series| has_words(series, name));
             let by_them = |work: &Holding| {
                 work.authors.iter().any(|author| {
                     text::fold(author).split(' ').count() > 1 && has_words(author, name) && has_words(name, author)
@@ -227,12 +228,14 @@ impl Answerer<'_, '_> {
             let asks_for_one = self.draft.aspects.asks_when && sure;
             if found.results.iter().any(by_them) && !asks_for_one {
                 return self.listing("author", name, &format!("by {name}")).await;
-            } else if name != typed && !asks_for_one {
+            } else if typed.contains("first ") && name != typed && found.results.iter().any(in_series) {
+                return self.listing("series", name, &format!("in the series {name}")).await;
+            } else if (is_a_kind || (name != typed && !typed.contains("first "))) && !asks_for_one {
                 return self.listing("query", name, &format!("for \"{name}\"")).await;
             } else if !sure {
                 self.not_understood();
                 if !found.close && !found.results.is_empty() {
-                    self.draft.lines.insert(0, wording::list("These have those words", "", &found));
+                    self.draft.lines = vec![wording::list("These have those words", "", &found)];
                     self.draft.suggestions.clone_from(&found.results);
                 }
                 return Ok(());
@@ -381,7 +384,8 @@ impl Answerer<'_, '_> {
             .iter()
             .flat_map(|word| text::words(&word.folded))
             .filter(|word| !vocabulary::is_common(word));
-        let asked: Vec<String> = asked.map(stem).collect();
+        let joining = self.question.has("library card|membership|a member|sign up|register").then_some("join");
+        let asked: Vec<String> = asked.chain(joining).map(stem).collect();
         let shared = |paragraph: &&str| {
             asked.iter().filter(|asked| text::words(&text::fold(paragraph)).any(|word| stem(word) == **asked)).count()
         };

@@ -95,7 +95,8 @@ const HOURS: &str = "opening hours|opening times|your hours|the hours on|library
 const RULES: &str = "how long can i|how long are loans|how long is a loan|how long do i get|loan period|how many books can|how many items can|\
     how many times can|how many holds can|late fee|late fees|are there fines|you charge|the fines|the fine for|lending rules|\
     borrowing limit|how many renewals|have fines|return a book late|how long are holds|how long do you keep|overdue fine|overdue fines|\
-    days is a loan|weeks is a loan|can i renew a book|how do renewals|borrowing rules|loan rules";
+    days is a loan|weeks is a loan|can i renew a book|how do renewals|borrowing rules|loan rules|book back late|\
+    books back late|return it late|pay fines|any fines for";
 const SERVICES: &str = "join|joining|library card|membership|a member|sign up|register|print something|printing|printer|i print|photocopy|\
     photocopier|wifi|wi fi|internet|computer|computers|toilet|toilets|restroom|bathroom|parking|park|meeting room|study room|story time|\
     storytime|events|suggest|purchase|donate|donation|donations|volunteer|your address|phone number|where are you|cafe|coffee|wheelchair";
@@ -125,7 +126,7 @@ const ORDINALS: [&str; 8] = [
     "seventh|7th|7",
     "eighth|8th|8",
 ];
-pub const MEDIA: &str = "in large print|large print|large type|on audio|as an audiobook|on audiobook|audiobook of|audiobook|audiobooks|audio book|\
+pub const MEDIA: &str = "in large print|large print|in big print|big print|in large type|large type|on audio|as an audiobook|on audiobook|audiobook of|audiobook|audiobooks|audio book|\
     audio version|on cd|on dvd|dvd of|dvds|as an ebook";
 
 /// Whether a question that was not understood may still be about the library, so that no words of a model's about it can be trusted.
@@ -226,6 +227,11 @@ fn about_the_library(
         is_long_title
             || (mention.framed && !mention.is_stand_in && (mention.marked || mention.held || rest.has(BORROWING)))
     });
+    let is_a_name = best.is_some_and(|mention| {
+        mention.held
+            || mention.marked
+            || question.words[mention.words.clone()].iter().any(|word| word.content && word.folded != "once")
+    });
     // An unmarked title that we don't hold may contain any of these phrases.
     let outside = |phrases: &str| {
         rest.find(phrases).is_some_and(|found| {
@@ -249,11 +255,14 @@ fn about_the_library(
     } else if outside("who has|whos got|who borrowed|who is borrowing|who took|who checked|who is waiting|whos waiting")
     {
         Intent::WhoHasIt
-    } else if outside(RULES) && !about_a_book {
+    } else if rest.has(RULES) && !(about_a_book && is_a_name) {
         Intent::Rules
     } else if outside("pull list|to pull|to fetch") {
         Intent::PullList
-    } else if outside(ACCOUNT) && !rest.has(CHANGE) && !(about_a_book && rest.has("can i|could i")) {
+    } else if (outside(ACCOUNT) || (!is_a_name && rest.has(ACCOUNT)))
+        && !rest.has(CHANGE)
+        && !(about_a_book && rest.has("can i|could i"))
+    {
         Intent::Account
     } else if outside("overdue list|is overdue|are overdue|whats overdue|overdue loans|overdue books|overdues")
         && !about_a_book
@@ -349,6 +358,11 @@ fn about_the_catalogue(question: &Question, rest: &Question, best: Option<&Menti
     if let Some(author) = after(BY_AUTHOR).filter(|_| !names_a_title_first(BY_AUTHOR)) {
         return Some(Intent::ByAuthor(author));
     }
+    if let Some(author) =
+        after("loves|likes|fan of").filter(|_| question.has("what have you got|what do you have|what else"))
+    {
+        return Some(Intent::ByAuthor(author));
+    }
     if let Some(subject) = after(ON_SUBJECT).filter(|subject| {
         !names_a_title_first(ON_SUBJECT)
             && !rest.has("if not|otherwise when")
@@ -383,7 +397,9 @@ fn about_books(
         && !question.text.ends_with('?');
     let asks_too = rest.has("if not|otherwise|available|is it in|when|borrow|on the shelf|if its out|in stock");
     if (aspects.wants_change && !asks_too) || (commands && !asks_too && !best.words.contains(&0)) {
-        return Intent::Change(Some(best.words.clone()).filter(|_| best.held && is_named));
+        // Whether a book is on the shelf would read as an answer to whether a loan can be renewed.
+        let bears_on_it = best.held && is_named && !rest.has("renew|extend|cancel");
+        return Intent::Change(Some(best.words.clone()).filter(|_| bears_on_it));
     }
     if !is_named {
         let refers_back = rest.has("it|that|them|they|one|this|when|where|how many")

@@ -23,7 +23,7 @@ pub fn with_facts(question: &str, draft: &Draft) -> String {
     }
     // A catalogue record must not be able to close the marks around it, and none of it stands outside them.
     let facts = draft.lines.join("\n").replace('<', "‹");
-    let opening: Vec<&str> = facts.split_whitespace().take(3).take_while(|word| !word.contains('"')).collect();
+    let opening: Vec<&str> = facts.split_whitespace().take(6).take_while(|word| !word.contains('"')).collect();
     match draft.wants_change || opening.is_empty() {
         true => format!("{question}\n\n<facts>\n{facts}\n</facts>"),
         false => format!("{question}\n\n<facts>\n{facts}\n</facts>\n\n{INSTRUCTION} {}", opening.join(" ")),

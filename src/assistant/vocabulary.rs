@@ -123,7 +123,8 @@ pub fn is_common(word: &str) -> bool {
 
 /// "hvae" as "have": a word that questions turn on, typed with two letters swapped.
 pub fn unswapped(word: String) -> String {
-    const KEY_WORDS: &str = "the have borrow when today available shelf copy copies library please currently checked does";
+    const KEY_WORDS: &str =
+        "the have borrow when today available shelf copy copies library please currently checked does";
     let is_meant =
         |key: &&str| key.len() == word.len() && strsim::osa_distance(key, &word) < strsim::levenshtein(key, &word);
     text::words(KEY_WORDS)

@@ -47,7 +47,7 @@ pub fn availability(book: &Availability) -> String {
         Some(Yours::OnLoan { due }) => vec![format!("You have {label} on loan{}.", on_day(", due", *due))],
         _ => Vec::new(),
     };
-    sentences.push(holding(work));
+    sentences.push(holding_from(work, book.opens_on));
     match book.yours {
         Some(Yours::Waiting { position, suspended }) => {
             sentences.push(format!(
@@ -76,6 +76,10 @@ pub fn availability(book: &Availability) -> String {
 
 /// Where a work's copies are, without its queue.
 pub fn holding(work: &Holding) -> String {
+    holding_from(work, None)
+}
+
+fn holding_from(work: &Holding, opens_on: Option<Day>) -> String {
     let (label, lendable) = (&work.label, work.available + work.on_loan + work.set_aside);
     let place = if work.shelves.is_empty() {
         String::new()
@@ -88,7 +92,10 @@ pub fn holding(work: &Holding) -> String {
             (free, all) if free == all => capitalised(&format!("{} are", all_of(all))),
             (free, all) => capitalised(&format!("{} of our {} copies {}", number(free), number(all), verb(free))),
         };
-        return format!("Yes, you can borrow {label} today. {how_many} on the shelf{place}.");
+        let verdict = opens_on.map_or(format!("Yes, you can borrow {label} today"), |day| {
+            format!("The library is closed today; you can borrow {label} when it opens on {}", day.in_words())
+        });
+        return format!("{verdict}. {how_many} on the shelf{place}.");
     }
     let mut sentences = vec![match (work.copies, work.on_loan) {
         (0, _) => format!("{label} is in the catalogue, but the library has no copy of it at present."),

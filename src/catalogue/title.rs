@@ -73,7 +73,7 @@ impl Medium {
     /// The medium that a catalogue's or a member's words for a format point to.
     pub fn described(description: &str) -> Option<Self> {
         const SIGNS: [(Medium, &str); 7] = [
-            (Medium::LargePrint, "large print|large type|largeprint|gros caracteres|letra grande|grossdruck"),
+            (Medium::LargePrint, "large print|big print|large type|largeprint|gros caracteres|letra grande|grossdruck"),
             (Medium::Dvd, "dvd|dvds|blu ray|bluray|videorecording|video|vhs|film|movie"),
             (Medium::Music, "music|vinyl|musique|musica"),
             (

@@ -27,6 +27,8 @@ pub type Conn = sqlx::SqliteConnection;
 
 /// "BKDK", in the header of every file that we make.
 const APPLICATION_ID: i32 = 0x424b_444b;
+/// Each is a thread, and more of them than this only take the processor from the writer.
+const CONNECTIONS: u32 = 6;
 /// Long enough to outlast an import of half a million titles.
 pub const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -49,7 +51,7 @@ pub async fn open(path: &Path) -> Result<SqlitePool> {
         // An erased member must not linger in free pages.
         .pragma("secure_delete", "on");
     let pool = SqlitePoolOptions::new()
-        .max_connections(8)
+        .max_connections(CONNECTIONS)
         .test_before_acquire(false)
         // An open connection is also how `restore` sees that the library is in use.
         .idle_timeout(None)

@@ -86,6 +86,9 @@ impl Desk {
     async fn act_on(&mut self, line: &str) -> Result<()> {
         let (library, staff) = (&self.library.clone(), &self.staff.clone());
         let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
+        if matches!(self.offer, Some(Offer::Undo(_))) && !text::listed("y yes undo", &line.to_lowercase()) {
+            self.say("Nothing was undone.".to_owned());
+        }
         match (self.offer.take(), word.to_lowercase().as_str(), rest) {
             (_, "" | "done", "") => {
                 if let Some(member) = self.member.take() {

@@ -100,7 +100,10 @@ impl Shape {
     pub fn read<T: DeserializeOwned>(&self, value: Value) -> Result<T> {
         let object = value.as_object().ok_or_else(|| invalid("the body must be a JSON object".to_owned()))?;
         if let Some(name) = object.keys().find(|name| self.property(name).is_none()) {
-            return Err(invalid(format!("there is no field \"{}\"", text::excerpt(name, 40))));
+            let known: Vec<&str> =
+                self.0["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
+            let others = if known.is_empty() { String::new() } else { format!("; there are {}", known.join(", ")) };
+            return Err(invalid(format!("there is no field \"{}\"{others}", text::excerpt(name, 40))));
         }
         serde_path_to_error::deserialize(value).map_err(|error| invalid(error.to_string()))
     }

@@ -59,8 +59,9 @@ pub async fn serve(
     options: Options,
     stop: impl Future<Output = ()>,
 ) -> Result<()> {
+    let library = library.with_own_writer();
     let app = Arc::new(App {
-        library,
+        library: library.clone(),
         is_loopback: listener.local_addr()?.ip().is_loopback(),
         model: Model::new(&options),
         sessions: Sessions::default(),
@@ -78,6 +79,8 @@ pub async fn serve(
     drop(stopping);
     if tokio::time::timeout(GRACE, async { _ = tokio::join!(server, housekeeping) }).await.is_err() {
         tracing::warn!("stopped with requests unfinished");
+    } else {
+        library.close().await;
     }
     Ok(())
 }

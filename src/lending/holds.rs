@@ -91,6 +91,29 @@ pub async fn works_with_live_holds(conn: &mut Conn) -> Result<Vec<WorkId>> {
     Ok(sqlx::query_scalar(sql).fetch_all(conn).await?)
 }
 
+pub async fn works_on_hold_shelf(conn: &mut Conn) -> Result<Vec<WorkId>> {
+    let sql =
+        "SELECT DISTINCT work_id FROM holds INDEXED BY one_hold_per_kept_copy WHERE copy_id IS NOT NULL ORDER BY 1";
+    Ok(sqlx::query_scalar(sql).fetch_all(conn).await?)
+}
+
+/// Those that may have a copy to fetch: they have a hold, and a copy that is not on loan.
+pub async fn works_to_look_for(conn: &mut Conn) -> Result<Vec<WorkId>> {
+    let sql = "SELECT work_id FROM (SELECT DISTINCT work_id FROM holds WHERE ended_on IS NULL) AS wanted WHERE EXISTS \
+        (SELECT 1 FROM titles CROSS JOIN copies ON title_id = titles.id WHERE work_id = wanted.work_id AND NOT EXISTS \
+            (SELECT 1 FROM loans INDEXED BY one_open_loan_per_copy WHERE copy_id = copies.id AND ended_on IS NULL))";
+    Ok(sqlx::query_scalar(sql).fetch_all(conn).await?)
+}
+
+/// Works with the most holds that each can have for a copy, greatest first. Some of those may be suspended or lapsed.
+pub async fn works_by_demand(conn: &mut Conn) -> Result<Vec<(WorkId, f64)>> {
+    let sql = "SELECT json_group_array(json_array('work:' || work_id, demand) ORDER BY demand DESC, work_id) FROM \
+        (SELECT work_id, coalesce(1.0 * count(*) / (SELECT count(*) FROM titles CROSS JOIN copies ON title_id = titles.id \
+            WHERE work_id = holds.work_id AND status = 'in_stock' AND NOT reference), 1e300) AS demand \
+        FROM holds WHERE ended_on IS NULL GROUP BY work_id)";
+    Ok(serde_json::from_str(&sqlx::query_scalar::<_, String>(sql).fetch_one(conn).await?)?)
+}
+
 pub async fn active_of_member(conn: &mut Conn, member: MemberId, today: Day) -> Result<Vec<Hold>> {
     let holds: Vec<Hold> = select!(conn, "SELECT * FROM holds WHERE member_id = ? AND ended_on IS NULL", member)?;
     Ok(holds.iter().map(|hold| hold.as_of(today)).filter(Hold::is_active).collect())

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::circulation::HouseRules;
 use super::resolve::{self, Setting};
 use crate::actor::Actor;
+use crate::calendar::Calendar;
 use crate::catalogue::{Copy, CopyStatus, Medium, Title};
 use crate::db::{self, Conn, select};
 use crate::error::Result;
@@ -66,6 +67,8 @@ pub struct Availability {
     pub expected_because: Option<String>,
     /// The holds that would be served first.
     pub ahead: usize,
+    /// The next day on which the library opens, if a copy is free but the library is closed today.
+    pub opens_on: Option<Day>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub yours: Option<Yours>,
 }
@@ -89,7 +92,14 @@ pub async fn availability(library: &Library, actor: &Actor, request: AskAvailabi
 
 impl Availability {
     pub fn without_forecast(holding: Holding) -> Self {
-        Self { ahead: holding.holds_waiting, holding, expected: None, expected_because: None, yours: None }
+        Self {
+            ahead: holding.holds_waiting,
+            holding,
+            expected: None,
+            expected_because: None,
+            opens_on: None,
+            yours: None,
+        }
     }
 }
 
@@ -172,7 +182,11 @@ impl Outlook {
             stock.queue().filter(|hold| own_hold.is_none_or(|own| hold.queue_order() < own.queue_order())).count();
         let expected = if holding.available == 0 { self.expect(conn, stock, target).await? } else { None };
         let expected_because = expected.map(|_| because(&holding, ahead));
-        Ok(Availability { holding, expected, expected_because, ahead, yours })
+        let opens_on = match holding.available {
+            0 => None,
+            _ => Some(Calendar::load(conn).await?.open_from(self.today)).filter(|&day| day != self.today),
+        };
+        Ok(Availability { holding, expected, expected_because, ahead, opens_on, yours })
     }
 
     pub async fn expect(&mut self, conn: &mut Conn, stock: &Stock, target: &Hold) -> Result<Option<Expected>> {

@@ -11,7 +11,7 @@ use crate::actor::Actor;
 use crate::catalogue::{Copy, Title};
 use crate::db::Conn;
 use crate::error::{Result, refuse};
-use crate::lending::{Hold, HoldState};
+use crate::lending::{Hold, HoldState, Stock, holds as queues};
 use crate::library::Library;
 use crate::values::Day;
 
@@ -107,7 +107,7 @@ pub async fn report(library: &Library, actor: &Actor, report: Report, page: Page
         Report::MostBorrowed { year } => (&["loans", "title", "author", "id"], most_borrowed(conn, year, limit).await?),
         Report::HoldsPerCopy { at_least } => (
             &["holds", "copies", "holds_per_copy", "title", "author", "id"],
-            holds_per_copy(conn, today, at_least).await?,
+            holds_per_copy(conn, today, at_least, limit).await?,
         ),
         Report::NeverBorrowed => {
             (&["title", "author", "year", "copies", "shelf", "id"], never_borrowed(conn, limit).await?)
@@ -138,7 +138,8 @@ async fn overdue(conn: &mut Conn, today: Day, limit: i64) -> Result<Rows> {
 }
 
 async fn pull_list(conn: &mut Conn, today: Day) -> Result<Rows> {
-    let stocks = holds::stocks_with_holds(conn, today).await?;
+    let works = queues::works_to_look_for(conn).await?;
+    let stocks = Stock::load_many(conn, &works, today).await?;
     let pulls: Vec<_> =
         stocks.iter().flat_map(|stock| stock.pull_list().into_iter().map(move |pull| (stock, pull))).collect();
     let wanted: foldhash::HashSet<_> = pulls.iter().map(|(_, (hold, _))| hold.id).collect();
@@ -156,7 +157,8 @@ async fn pull_list(conn: &mut Conn, today: Day) -> Result<Rows> {
 }
 
 async fn hold_shelf(conn: &mut Conn, today: Day) -> Result<Rows> {
-    let stocks = holds::stocks_with_holds(conn, today).await?;
+    let works = queues::works_on_hold_shelf(conn).await?;
+    let stocks = Stock::load_many(conn, &works, today).await?;
     let mut views = holds::views(conn, &stocks, |hold: &Hold| hold.copy_id.is_some(), None).await?;
     views.sort_by_key(|view| (view.state == HoldState::Ready, view.pickup_by));
     let row = |view: HoldView| {
@@ -174,14 +176,22 @@ async fn most_borrowed(conn: &mut Conn, year: Option<u16>, limit: i64) -> Result
     arrays(sqlx::query_scalar(sql).bind(year.unwrap_or(0)).bind(limit).fetch_all(conn).await?)
 }
 
-async fn holds_per_copy(conn: &mut Conn, today: Day, at_least: f64) -> Result<Rows> {
-    let stocks = holds::stocks_with_holds(conn, today).await?;
-    let demand = stocks.iter().map(|stock| {
-        let (holds, copies) = (stock.queue().count(), stock.copies.iter().filter(|copy| copy.is_lendable()).count());
-        (holds as f64 / copies as f64, holds, copies, stock.title())
-    });
-    let mut demand: Vec<_> = demand.filter(|&(ratio, ..)| ratio >= at_least).collect();
-    demand.sort_by(|a, b| b.0.total_cmp(&a.0));
+async fn holds_per_copy(conn: &mut Conn, today: Day, at_least: f64, limit: i64) -> Result<Rows> {
+    let mut demand: Vec<(f64, usize, usize, Title)> = Vec::new();
+    for works in queues::works_by_demand(conn).await?.chunks(128) {
+        let most = works[0].1;
+        let is_page_full = (0..=demand.partition_point(|row| row.0 >= most) as i64).contains(&limit);
+        if most < at_least || is_page_full {
+            break;
+        }
+        for stock in Stock::load_many(conn, &works.iter().map(|work| work.0).collect::<Vec<_>>(), today).await? {
+            let (holds, copies) =
+                (stock.queue().count(), stock.copies.iter().filter(|copy| copy.is_lendable()).count());
+            demand.push((holds as f64 / copies as f64, holds, copies, stock.title().clone()));
+        }
+        demand.retain(|row| row.0 >= at_least);
+        demand.sort_by(|a, b| b.0.total_cmp(&a.0));
+    }
     let rounded = |ratio: f64| (ratio * 10.0).round() / 10.0;
     let rows = demand.into_iter().map(|(ratio, holds, copies, title)| {
         cells(json!([holds, copies, rounded(ratio), title.title, title.authors.first(), title.work_id]))

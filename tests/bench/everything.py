@@ -34,6 +34,7 @@ FEATURES: dict[str, tuple[str, str, str, str]] = {
     "search, hardest": ("search {hard}", "GET /api/search?q={hard}", "/search?q={hard}", 'find_book {"query": "{hard}"}'),
     "search with filters": ("search love --available --year 1990-2010", "GET /api/search?q=love&available=true&year=1990-2010",
                             "/search?q=love&available=true&year=1990-2010", ""),
+    "browse with a filter that nothing passes": ("search --language fr", "GET /api/search?language=fr", "/search?language=fr", ""),
     "newest": ("search", "GET /api/search", "/", 'find_book {"query": ""}'),
     "availability with a forecast": ("availability work:{work}", "GET /api/availability/work:{work}", "/work/{work}",
                                      'availability {"isbn": "work:{work}"}'),

@@ -169,3 +169,27 @@ fn a_book_of_ours_is_not_heard_inside_a_longer_name() {
         assert_eq!(each(&town.json(&format!("ask `{question}`"))["about"], "title"), ["Holes"], "{question}");
     }
 }
+
+#[test]
+fn a_book_cannot_be_borrowed_today_while_the_library_is_closed() {
+    let town = Town::small();
+    let answer = town.all("calendar close 2026-10-12 2026-10-13").json("ask `Can I borrow Holes today?`");
+    assert_has(&answer["answer"], "closed today; you can borrow");
+    assert_eq!(answer["about"][0]["opens_on"], "2026-10-14");
+}
+
+#[test]
+fn everyday_questions_are_not_taken_for_titles() {
+    let town = Town::sample();
+    for (question, answer) in [
+        ("When are my books due?", "You have"),
+        ("How many books can I take out at once?", "A loan lasts"),
+        ("How much is it if I bring a book back late?", "A loan lasts"),
+        ("Can I renew Emma?", "I can only look things up"),
+        ("My son loves Roald Dahl, what have you got", "Here is what we have by Roald Dahl"),
+        ("Do you have the first Harry Potter?", "Here is what we have in the series"),
+    ] {
+        let said = town.text(&format!("ask --member M001 `{question}`"));
+        assert!(said.starts_with(answer), "{question} {said}");
+    }
+}

@@ -52,3 +52,8 @@ fn holds_move_in_by_their_positions() {
     town.all("hold cancel B Dracula");
     assert_eq!(town.import(file, "")["holds_added"], 0);
 }
+
+#[test]
+fn a_card_that_never_expires_loads() {
+    assert_eq!(Town::empty().import("card,name,expires\nA,Ada Brook,Never\n", "")["members_added"], 1);
+}

@@ -27,14 +27,14 @@ pub fn check(words: &str, draft: &Draft, information: &Information) -> Result<()
         return Ok(());
     }
     let (atoms, subjects) = (tokens::atoms(words), books::subjects(draft));
+    let is_closed = |day| !information.calendar.is_open(day);
+    let is_locked_away = is_closed(today) && draft.about.iter().any(|book| book.holding.available > 0);
     match draft.hours {
         _ if draft.wants_change && !draft.answers => Err("something was asked to be done, and nothing was".to_owned()),
         _ if !draft.answers && draft.is_doubtful => {
             Err("the question is about the library, and nothing was looked up".to_owned())
         }
-        _ if !draft.about.is_empty()
-            && draft.aspects.other_day.is_some_and(|day| !information.calendar.is_open(day)) =>
-        {
+        _ if is_locked_away || (!draft.about.is_empty() && draft.aspects.other_day.is_some_and(is_closed)) => {
             Err("the library is closed on the day that was asked about".to_owned())
         }
         _ if !draft.answers || draft.is_off_topic => makes_no_claim(&atoms, draft, today),

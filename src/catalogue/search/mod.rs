@@ -48,7 +48,10 @@ pub fn has_words(value: &str, typed: &str) -> bool {
                 || (typed.len() >= 6 && spelling::slips(typed, words[at], 1).is_some())
         })
     };
-    text::words(&typed).filter(|word| !query::is_small(word)).all(has)
+    // "J.R.R." is typed where the record has "JRR".
+    let initials: String = text::words(&typed).take_while(|word| word.len() == 1).collect();
+    let skipped = if words.contains(&initials.as_str()) { initials.len() } else { 0 };
+    text::words(&typed).skip(skipped).filter(|word| !query::is_small(word)).all(has)
 }
 
 /// The hits of one query, best first, read from the database as they are needed.

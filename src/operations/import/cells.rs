@@ -204,7 +204,10 @@ impl<'a> Cells<'a> {
         let cell = self.raw(field).next()?;
         let (sign, amount) = cell.strip_prefix('-').map_or((1, cell), |amount| (-1, amount));
         let amount = amount.trim_matches(|c: char| c.is_alphabetic() || c == ' ').parse::<Money>();
-        let amount = amount.map_err(|why| self.warnings.push(format!("its {field} was left out: {why}"))).ok()?;
+        let left_out = |_| {
+            format!("its {field}, \"{}\", is not an amount such as 3.50, and was left out", text::excerpt(cell, 30))
+        };
+        let amount = amount.map_err(|why| self.warnings.push(left_out(why))).ok()?;
         Some(Money(sign * amount.0))
     }
 

@@ -50,7 +50,10 @@ pub fn read(cells: &mut Cells) -> Result<Listed, String> {
         email: cells.text(Field::Email)?,
         phone: cells.code(Field::Phone)?,
         address: text::cleaned(&cells.raw(Field::Address).collect::<Vec<_>>().join(", ")),
-        expires_on: cells.day(Field::Expires)?,
+        expires_on: match cells.raw(Field::Expires).next() {
+            Some(cell) if text::listed("never life lifetime permanent", &text::fold(cell)) => None,
+            _ => cells.day(Field::Expires)?,
+        },
         blocked: cells.text(Field::Blocked)?.and_then(|why| match cells::flag(&why) {
             Some(blocked) => blocked.then(|| "no reason recorded".to_owned()),
             None => Some(why),

@@ -217,7 +217,10 @@ impl Run {
         let rejection = match item.read {
             Ok(None) => None,
             Ok(Some(record)) => match loader.load(self, item.number, record, &item.raw).await {
-                Err(Error::Refused(refusal)) => Some(refusal.message.trim_end_matches('.').to_owned()),
+                Err(Error::Refused(refusal)) => {
+                    let choices = refusal.choices.iter().take(3).map(|choice| format!(" ({choice})"));
+                    Some(format!("{}{}", refusal.message.trim_end_matches('.'), String::from_iter(choices)))
+                }
                 loaded => loaded.map(|()| None)?,
             },
             Err(reason) => Some(reason),

@@ -60,7 +60,7 @@ fields! {
     Owned = "owned" in "t": "",
     OnLoan = "on_loan" in "t": "checkedout loaned lent out copiesout copiesonloan borrowed issued prestados prestado \
         emprestados emprestado empruntes emprunte ausgeliehen entliehen inprestito",
-    Barcode = "barcode" in "tlh": "barcodes itembarcode copybarcode barcodenumber accessionnumber accessionno accession \
+    Barcode = "barcode" in "tlh": "barcodes itembarcode copybarcode barcodenumber barcodeno accessionnumber accessionno accession \
         itemcode itemid copyid codigodebarras codigobarras exemplarcod tombo codebarres codebarre codeabarres strichcode \
         mediennummer inventarnummer codiceabarre inventario",
     Status = "status" in "t": "copystatus itemstatus lendingstatus availability estado situacao statut stato",
@@ -95,7 +95,7 @@ fields! {
     Expires = "expires" in "m": "expiry expirydate dateexpiry expiration expirationdate expireson validuntil caducidad \
         validade gultigbis scadenza",
     Blocked = "blocked" in "m": "debarredcomment debarred",
-    Guardian = "guardian" in "m": "guardiancard guarantorid",
+    Guardian = "guardian" in "m": "guardiancard guarantorid parentguardian parentorguardian",
     KeepsHistory = "keeps_history" in "m": "",
     Balance = "balance" in "m": "owed amountowed finesowed",
     Note = "note" in "tm": "notes copynote itemnotes borrowernotes observacaodoexemplar observaciones observacoes \

@@ -20,7 +20,7 @@ const PHRASES: [(Status, &str); 9] = [
     (of(Lost), "lost|stolen|perdido|perdu|verloren|perso|smarrito"),
     (of(Missing), "missing|extraviado|manquant|vermisst"),
     (of(Withdrawn), "withdrawn|discarded|weeded|sold|deleted|descartado|ausgeschieden|scartato"),
-    (of(Damaged), "damaged|repair|inrepair|mending|bindery"),
+    (of(Damaged), "damaged|repair|repaired|repairs|inrepair|mending|bindery"),
     (Status { is_reference: true, ..of(InStock) }, "reference|ref|not for loan|library use|non circulating"),
     // Not on the shelf, and stocked by its first scan.
     (of(Missing), "on order|ordered|processing|in transit|out of stock"),
