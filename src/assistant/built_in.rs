@@ -228,7 +228,7 @@ impl Answerer<'_, '_> {
             let asks_for_one = self.draft.aspects.asks_when && sure;
             if found.results.iter().any(by_them) && !asks_for_one {
                 return self.listing("author", name, &format!("by {name}")).await;
-            } else if typed.contains("first ") && name != typed && found.results.iter().any(in_series) {
+            } else if self.question.has("the first|first book|first one") && found.results.iter().any(in_series) {
                 return self.listing("series", name, &format!("in the series {name}")).await;
             } else if (is_a_kind || (name != typed && !typed.contains("first "))) && !asks_for_one {
                 return self.listing("query", name, &format!("for \"{name}\"")).await;

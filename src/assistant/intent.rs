@@ -53,6 +53,8 @@ pub struct Aspects {
     pub medium: Option<Medium>,
     pub wants_change: bool,
     pub yes_means: YesMeans,
+    /// It asks the assistant to look, so that "Sure!" is no verdict.
+    pub is_request: bool,
     /// How long it can be kept, or what being late costs.
     pub asks_rules: bool,
     /// Of the hours, if it asks only whether the library is open, or only whether it is closed, on a day.
@@ -79,6 +81,9 @@ pub enum Rule {
     Length,
     Renewals,
     Fines,
+    MostLoans,
+    MostHolds,
+    Pickup,
 }
 
 /// What the conversation has been about.
@@ -96,7 +101,7 @@ const RULES: &str = "how long can i|how long are loans|how long is a loan|how lo
     how many times can|how many holds can|late fee|late fees|are there fines|you charge|the fines|the fine for|lending rules|\
     borrowing limit|how many renewals|have fines|return a book late|how long are holds|how long do you keep|overdue fine|overdue fines|\
     days is a loan|weeks is a loan|can i renew a book|how do renewals|borrowing rules|loan rules|book back late|\
-    books back late|return it late|pay fines|any fines for";
+    books back late|return it late|pay fines|any fines for|to collect a|limit on loans|limit on holds|limit on books|how many loans";
 const SERVICES: &str = "join|joining|library card|membership|a member|sign up|register|print something|printing|printer|i print|photocopy|\
     photocopier|wifi|wi fi|internet|computer|computers|toilet|toilets|restroom|bathroom|parking|park|meeting room|study room|story time|\
     storytime|events|suggest|purchase|donate|donation|donations|volunteer|your address|phone number|where are you|cafe|coffee|wheelchair";
@@ -150,7 +155,7 @@ pub fn read(question: &Question, mentions: &[Mention], background: Background) -
     let counted = [
         ("waiting|holds|queue|people|in line", YesMeans::Waiting),
         ("overdue|late", YesMeans::Overdue),
-        ("shelf|shelves|available|free|left|spare|in stock|are in|have in|can i|could i", YesMeans::Available),
+        ("shelf|shelves|available|free|left|spare|in stock|are in|can i|could i", YesMeans::Available),
         ("out|on loan|borrowed|lent", YesMeans::Out),
     ];
     let aspects = Aspects {
@@ -160,6 +165,7 @@ pub fn read(question: &Question, mentions: &[Mention], background: Background) -
         medium: None,
         wants_change: rest.has(CHANGE),
         yes_means: yes_means(rest.clone()),
+        is_request: rest.has("you check|you tell|you see|you look|you find|you let|you help|please check"),
         asks_rules: rest.has(RULES),
         yes_means_open: Some(!rest.has("closed|shut")).filter(|&open| {
             !rest.has("close|at|until|till|late|after|before|early|evening|tonight|now|still|or|not|arent|isnt")
@@ -177,7 +183,11 @@ pub fn read(question: &Question, mentions: &[Mention], background: Background) -
 
 pub fn rule_asked(question: &Question) -> Option<Rule> {
     let rules = [
-        ("hold|holds|reservation|reservations|books|items|waiting", None),
+        ("waiting", None),
+        ("keep a hold|keep my hold|keep holds|are holds|to collect|keep a reservation", Some(Rule::Pickup)),
+        ("how many holds|limit on holds", Some(Rule::MostHolds)),
+        ("hold|holds|reservation|reservations", None),
+        ("how many books|how many items|how many loans|limit", Some(Rule::MostLoans)),
         ("fine|fines|fee|fees|charge|late", Some(Rule::Fines)),
         ("renew|renewal|renewals|renewed", Some(Rule::Renewals)),
         ("how long|how many days|how many weeks|period", Some(Rule::Length)),
@@ -197,7 +207,7 @@ fn yes_means(mut question: Question) -> YesMeans {
             YesMeans::Available
         }
         () if question.has("have to wait|need to wait|someone reading|anyone reading") => YesMeans::Out,
-        () if question.has("waiting|queue|holds|waitlist|a line") => YesMeans::Waiting,
+        () if question.has("waiting|queue|holds|waitlist|a line|in line") => YesMeans::Waiting,
         () if question.has("overdue|late") => YesMeans::Overdue,
         () if question.has("out|on loan|borrowed|taken") => YesMeans::Out,
         () if question.has("have|own|stock|got|carry|hold") && !question.has("in|now") => YesMeans::Held,
@@ -355,7 +365,17 @@ fn about_the_catalogue(question: &Question, rest: &Question, best: Option<&Menti
             (named, _) => Intent::NextInSeries(named),
         });
     }
-    if let Some(author) = after(BY_AUTHOR).filter(|_| !names_a_title_first(BY_AUTHOR)) {
+    let names_a_title_next = |author: &String| {
+        best.is_some_and(|m| {
+            m.held
+                && m.marked
+                && !author.contains(question.typed(m.words.clone()))
+                && !question.typed(m.words.clone()).contains(author.as_str())
+        })
+    };
+    if let Some(author) =
+        after(BY_AUTHOR).filter(|author| !names_a_title_first(BY_AUTHOR) && !names_a_title_next(author))
+    {
         return Some(Intent::ByAuthor(author));
     }
     if let Some(author) =

@@ -18,13 +18,16 @@ const LONGEST: usize = 30;
 /// The runs that are looked up by their exact words, and of those the most that are also searched for.
 const LOOKED_UP: usize = 150;
 const SEARCHED: usize = 4;
-/// A reading that is no further than this behind the best leaves the best in doubt.
-const DOUBT: f32 = 2.0;
-/// The same, when what the two readings differ in is no word of a question.
+/// A longer name that we lack leaves a title of ours in doubt, if it is no further behind than this.
+const DOUBT: f32 = 4.0;
+/// The same, when what it adds is no word of a question.
 const DOUBT_OF_A_NAME: f32 = 8.0;
+/// And the other way round. A denial names the title that we do have, so it misleads less.
+const DOUBT_OF_A_DENIAL: f32 = 1.5;
 /// Runs that stand for a book named elsewhere.
 const STAND_INS: &str = "it|one|that|this|them|they|any|a copy|copy|copies|that one|this one|the book|a book|book|books|that book|\
-    this book|there|there one|a|the|i|you|not|so|out|in|when|to|its|me|some|something|anything|any copies|the next one|next copy|a hold";
+    this book|there|there one|a|the|i|you|not|so|out|in|when|to|its|me|some|something|anything|any copies|the next one|next copy|a hold|\
+    a reservation|my reservation|a loan|loans|a fine|a card|a refund|a renewal|a limit";
 
 #[derive(Debug, Clone)]
 pub struct Mention {
@@ -56,6 +59,16 @@ pub async fn find(library: &Library, question: &Question) -> Result<Vec<Mention>
         mention.hold(question, 0.0);
     }
     search_among(library, question, &mut all).await?;
+    // Someone who gives each word of a title its capital would have given one to any further word of it.
+    let in_title_case = |mention: &&Mention| mention.held && is_in_title_case(question, &mention.words);
+    let whole: Vec<Range<usize>> = all.iter().filter(in_title_case).map(|mention| mention.words.clone()).collect();
+    let overruns = |run: &Range<usize>, title: &Range<usize>| {
+        let is_idle = |at: usize| {
+            !title.contains(&at) && is_lower(question, &question.words[at]) && !is_small(&question.words[at])
+        };
+        run.start <= title.start && title.end <= run.end && run.clone().any(is_idle)
+    };
+    all.retain(|mention| mention.held || !whole.iter().any(|title| overruns(&mention.words, title)));
     let overlap = |a: &Mention, b: &Mention| a.words.start < b.words.end && b.words.start < a.words.end;
     let mut chosen: Vec<Mention> = Vec::new();
     for mention in &all {
@@ -65,7 +78,8 @@ pub async fn find(library: &Library, question: &Question) -> Result<Vec<Mention>
         let rival = all.iter().find(|rival| rival.held != mention.held && mention.is_rivalled_by(rival, question));
         let (held, unheld) = rival.map(|rival| if rival.held { (rival, mention) } else { (mention, rival) }).unzip();
         // A run with "and" in it may be a list of books, which `parts` takes apart.
-        let list = unheld.filter(|run| question.words[run.words.clone()].iter().any(is_joining));
+        let is_list = |run: &&Mention| question.words[run.words.start..run.words.end - 1].iter().any(is_joining);
+        let list = unheld.filter(is_list).filter(|run| run.score > mention.score - DOUBT / 2.0);
         let perhaps = held.filter(|_| list.is_none()).map(|held| held.words.clone());
         let mention = list.filter(|_| chosen.is_empty()).unwrap_or(mention);
         chosen.push(Mention { framed: is_framed(question, &mention.words), perhaps, ..mention.clone() });
@@ -120,8 +134,8 @@ impl Mention {
 
         // What is odd in a title counts for little once the catalogue vouches for it.
         let pauses: f32 = inner.iter().map(|word| [0.0, 7.0, 12.0][word.after as usize]).sum();
-        let is_lower = |word: &Word| !word.capital && question.text[word.bytes.clone()].starts_with(char::is_lowercase);
-        let mixed_case = if marked { 2.0 * count(&|word| is_lower(word) && !is_small(word)) } else { 0.0 };
+        let is_lower = |word: &Word| is_lower(question, word);
+        let mixed_case = 2.0 * count(&|word| word.capital).min(2.0) * count(&|word| is_lower(word) && !is_small(word));
         let dangles = |word: &Word| f32::from(u8::from(is_small(word) && is_lower(word))) * 4.0;
         let dangling = dangles(last) + if text::listed("a an the", &first.folded) { 0.0 } else { dangles(first) };
         let oddness = if quoted { 0.0 } else { pauses + mixed_case + dangling };
@@ -155,7 +169,11 @@ impl Mention {
         let adds_to_it = |at: usize| !held.words.contains(&at) && !is_small(&question.words[at]);
         let contains = unheld.words.start <= held.words.start && held.words.end <= unheld.words.end;
         let adds_a_name = |at: usize| adds_to_it(at) && question.words[at].content;
-        let doubt = if self.held && unheld.words.clone().any(adds_a_name) { DOUBT_OF_A_NAME } else { DOUBT };
+        let doubt = match (self.held, unheld.words.clone().any(adds_a_name)) {
+            (true, true) => DOUBT_OF_A_NAME,
+            (false, true) if !held.marked => DOUBT_OF_A_DENIAL,
+            _ => DOUBT,
+        };
         rival.score > self.score - doubt && !held.is_stand_in && contains && unheld.words.clone().any(adds_to_it)
     }
 }
@@ -190,11 +208,17 @@ fn cut_from_name(question: &Question, run: &Range<usize>) -> f32 {
     let has_two_leads = question
         .phrase_before(run.start, TITLE_LIKE_LEADS)
         .is_some_and(|at| question.phrase_before(at, LEADS).is_some() || (at == 1 && words[0].folded == "is"));
-    let goes_on =
-        has_author || is_numbered || has_two_leads || next.is_some_and(|next| text::listed(NOUNS, &next.folded));
+    // "My Life" may begin a sentence, and its capital still be the title's.
+    let is_owned =
+        question.phrase_before(run.start, "my|our|your|his|her").is_some_and(|at| !is_lower(question, &words[at]));
+    let goes_on = is_owned
+        || has_author
+        || is_numbered
+        || has_two_leads
+        || next.is_some_and(|next| text::listed(NOUNS, &next.folded));
     let capitals: f32 = neighbours
         .iter()
-        .zip([3.0, 7.0])
+        .zip([if run.start > 0 && words[run.start - 1].capital { 7.0 } else { 3.0 }, 7.0])
         .filter(|(word, _)| word.is_some_and(|word| word.capital))
         .map(|(_, cost)| cost)
         .sum();
@@ -213,6 +237,16 @@ fn is_framed(question: &Question, run: &Range<usize>) -> bool {
 /// "Actually" and "lendable" are likelier to be the question's than a title's.
 fn is_adverb(word: &Word) -> bool {
     !word.capital && word.folded.len() >= 7 && ["ly", "able"].iter().any(|ending| word.folded.ends_with(ending))
+}
+
+fn is_lower(question: &Question, word: &Word) -> bool {
+    question.text[word.bytes.clone()].starts_with(char::is_lowercase)
+}
+
+/// A first word may have its capital for being first, so it takes a later one to show.
+fn is_in_title_case(question: &Question, run: &Range<usize>) -> bool {
+    let words = &question.words[run.clone()];
+    words[1..].iter().any(|word| word.capital) && words.iter().all(|word| is_small(word) || !is_lower(question, word))
 }
 
 fn is_within_name(word: &Word) -> bool {

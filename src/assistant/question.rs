@@ -41,7 +41,7 @@ impl Question {
         let shouted = !text.contains(char::is_lowercase);
         let mut words: Vec<Word> = Vec::new();
         for piece in pieces(&text) {
-            let (raw, folded) = (&text[piece.clone()], vocabulary::unswapped(text::fold(&text[piece.clone()])));
+            let (raw, folded) = (&text[piece.clone()], vocabulary::mended(text::fold(&text[piece.clone()])));
             let core = raw.trim_matches(|c: char| !c.is_alphanumeric() && !"&+#".contains(c));
             let start = piece.start + raw.find(core).unwrap_or(0);
             let (before, after) = (&text[piece.start..start], &text[start + core.len()..piece.end]);
@@ -85,6 +85,17 @@ impl Question {
                     folded,
                 });
             }
+        }
+        // In "Lord of Light, is it in?", the first capital is the title's, since a question hardly begins so.
+        for at in 0..words.len() {
+            let mut joined =
+                words[at..].windows(2).take_while(|pair| pair[0].after == Pause::None).map(|pair| &pair[1]);
+            let goes_on = joined
+                .find(|next| next.capital || !text::listed("of the", &next.folded))
+                .is_some_and(|next| next.capital);
+            let is_upper = text[words[at].bytes.clone()].starts_with(char::is_uppercase);
+            words[at].capital |=
+                is_upper && goes_on && words[at].content && !super::phrasing::is_usual(&words[at].folded);
         }
         // In 'The Magicians' Guild', the first mark that could close the quotation is an apostrophe.
         for at in 0..words.len() {

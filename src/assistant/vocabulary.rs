@@ -80,14 +80,14 @@ pub const LEADS: &str = "borrow|borrowing|borow|borrw|borro|boroow|brrow|track d
     lend me|loan me|lend out|lend|to loan|i loan|to read|pick up|picking up|collect|grab|you stock|you carry|you hold|you own|\
     book called|novel called|one called|something called|anything called|its called|titled|entitled|library own|library stock|the book|the novel|the title|i find|to find|i want|i need|id like|would like|id love|im after|am after|\
     needs|wants|take home|i take|to take|rent|reserve|renew|hold on|queue for|wait for|waiting for|waiting list for|look up|isbn|\
-    leave with|a spare";
+    leave with|a spare|asking for";
 
 /// Leads that also begin titles.
 pub const TITLE_LIKE_LEADS: &str = "looking for|searching for|waiting for|wait for|i want|i need|take home|lend me";
 
 /// Everyday nouns. One that directly follows a name is part of it: "vampire academy collection".
 pub const NOUNS: &str = "collection club class project school daughter son wife husband friend kid kids teacher day days \
-    love trouble librarian exam group hand hands mom mum dad chance luck trilogy returns";
+    love trouble librarian exam group hand hands mom mum dad chance luck trilogy returns ones";
 
 /// Leads that anything may follow, if nothing else speaks of books: "Will I need an umbrella?"
 pub const LOOSE_LEADS: &str =
@@ -113,7 +113,7 @@ pub const IDLE_ENDINGS: &str = "please|pls|plz|today|now|right now|at the moment
 pub const BORROWING: &str = "borrow|borrowed|borrowing|available|availble|avaliable|avail|availability|in stock|shelf|shelves|\
     shelved|on loan|checked out|check out|take out|due|back|copy|copies|lend|loan|returned|is it in|its in|is it out|in or out|\
     if not when|you have it|u have it|got it|get it|otherwise when|eta|is it there|is it free|wait|take it|yours in|one in|how long|borow|when can i|when could i|when will i|when would i|book|novel|read|\
-    home today|home now|home with me|this one";
+    home today|home now|home with me|this one|pick it up|_ taken|_ is there|_ is in|in circulation";
 
 pub fn is_common(word: &str) -> bool {
     static WORDS: LazyLock<HashSet<&str>> =
@@ -121,16 +121,18 @@ pub fn is_common(word: &str) -> bool {
     WORDS.contains(word)
 }
 
-/// "hvae" as "have": a word that questions turn on, typed with two letters swapped.
-pub fn unswapped(word: String) -> String {
-    const KEY_WORDS: &str =
-        "the have borrow when today available shelf copy copies library please currently checked does";
-    let is_meant =
-        |key: &&str| key.len() == word.len() && strsim::osa_distance(key, &word) < strsim::levenshtein(key, &word);
-    text::words(KEY_WORDS)
-        .filter(is_meant)
-        .find(|key| strsim::osa_distance(key, &word) == 1)
-        .map_or(word.clone(), str::to_owned)
+/// A word that questions turn on, mended: "hvae" with two letters swapped, or a long one with any slip, as "libary".
+pub fn mended(word: String) -> String {
+    const KEY_WORDS: &str = "the have borrow when today available shelf copy copies library please currently checked does \
+        availability whether anywhere wondering tomorrow otherwise";
+    let is_meant = |key: &&str| {
+        let is_swap = || key.len() == word.len() && strsim::levenshtein(key, &word) == 2;
+        key.len().abs_diff(word.len()) <= 1 && strsim::osa_distance(key, &word) == 1 && (is_swap() || key.len() >= 7)
+    };
+    let is_a_word = is_common(&word)
+        || text::listed("wandering whither cheeked choked chucked checker checkers", &word)
+        || word.ends_with('s');
+    text::words(KEY_WORDS).find(is_meant).filter(|_| !is_a_word).map_or(word.clone(), str::to_owned)
 }
 
 pub fn share_of_titles(word: &str) -> f32 {

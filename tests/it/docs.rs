@@ -46,6 +46,9 @@ fn every_command_is_in_the_reference_and_its_example_runs() {
             for (_, before) in BEFORE.iter().filter(|(start, _)| example.starts_with(start)) {
                 town.all(before);
             }
+            if words[0] == "daily" {
+                town.on_the_real_day();
+            }
             if !["serve", "mcp"].contains(&words[0]) {
                 town.text(&example);
             }

@@ -191,13 +191,17 @@ impl Reader<'_> {
         }
         let is_of_something = clause.says_any(&[Held, In, Out, Due, Overdue, Waiting, People, SetAside, Reference]);
         let is_count = !is_of_something && (clause.says_any(&[Zero, All, Both]) || !clause.numbers().is_empty());
-        tokens.extend(self.counted.filter(|_| is_count).map(Token::Says));
+        // "In stock: one of two copies" counts what was just said.
+        let of_part = clause.says(Of) && clause.numbers().len() == 2 && clause.dates(self.today).is_empty();
+        tokens.extend(self.counted.or(of_part.then_some(self.predicate)).filter(|_| is_count).map(Token::Says));
         let clause = Clause(&tokens);
         let is_bare = !states_anything(clause)
             && clause.says_any(&[Verb, Not, Zero])
             && clause.names(NameKind::Author).next().is_none();
         let is_elliptic = is_bare && !(named.is_empty() && clause.numbers().is_empty());
-        if clause.says_any(&[Yes, No]) || (is_bare && !is_elliptic && (index <= 1 || clause.says_any(&[Not, Zero]))) {
+        if clause.says_any(&[Yes, No])
+            || (is_bare && !is_elliptic && (index <= 1 || clause.says_any(&[Not, Zero, Today, Now])))
+        {
             self.answers(!clause.says_any(&[No, Not, Zero]), index)?;
         }
         self.predicate =
@@ -305,7 +309,11 @@ fn about_lacking(clause: Clause, told: &mut Told, today: Day) -> Result<(), &'st
         || !clause.dates(today).is_empty()
         || !clause.weekdays().is_empty()
         || clause.periods().next().is_some();
+    // That we lack one book is not that we have nothing by its author.
+    let is_of_author =
+        clause.names(NameKind::Author).next().is_some() && clause.names(NameKind::Title).next().is_none();
     if has_detail
+        || is_of_author
         || clause.says_any(&[Out, Overdue, Waiting, Reserved, SetAside, Reference, Will, Until])
         || (clause.says_any(&[Held, In, Due, Copy, Copies]) && !denies)
     {
@@ -327,6 +335,7 @@ fn about_held(
     let denied = clause.says_any(&[Not, Zero]);
     let at = |meaning| clause.0.iter().position(|token| *token == Token::Says(meaning));
     require(clause.periods().next().is_none(), "the date")?;
+    require(!clause.says(Yours) || (clause.says(In) && !clause.says_any(&[Out, Verb])), "whose it is")?;
     require(at(Reserved).is_none_or(|verb| at(People).is_some_and(|people| people < verb)), "who reserved it")?;
     if clause.says(SetAside) {
         let is_plain = !denied && !clause.says_any(&[In, Out, Due]) && clause.dates(today).is_empty();

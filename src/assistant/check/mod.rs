@@ -26,7 +26,8 @@ pub fn check(words: &str, draft: &Draft, information: &Information) -> Result<()
     if draft.answers && text::fold(words) == text::fold(&draft.lines.join(" ")) {
         return Ok(());
     }
-    let (atoms, subjects) = (tokens::atoms(words), books::subjects(draft));
+    let (mut atoms, subjects) = (tokens::atoms(words), books::subjects(draft));
+    atoms.drain(..starts_with(&atoms, "sure|certainly").filter(|_| draft.aspects.is_request).unwrap_or(0));
     let is_closed = |day| !information.calendar.is_open(day);
     let is_locked_away = is_closed(today) && draft.about.iter().any(|book| book.holding.available > 0);
     match draft.hours {

@@ -46,6 +46,8 @@ pub enum Meaning {
     Reserved,
     SetAside,
     ForOthers,
+    /// It puts the book or a hold in the asker's name.
+    Yours,
     /// "around": the date is the forecast, and not a due date.
     Roughly,
     Reference,
@@ -117,7 +119,7 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     (&[Both], "both"),
     (&[AtLeastOne, Copy], "a copy"),
     (&[Other], "the other|the other one|another|the second|other"),
-    (&[First], "first|next|earliest|soonest|the first one|the next one|at the earliest"),
+    (&[First], "first|next|earlier|earliest|soonest|the first one|the next one|at the earliest"),
     (&[Copy], "copy"),
     (&[Copies], "copies"),
     (&[People], "people|person|members|member|readers|reader|patrons|others|other people|borrowers"),
@@ -150,6 +152,10 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
         when a copy will be back|when it will return|when it will come back|when it will be available|when it will be available again|a date|confirmed|known|given|set|brought back|due to be returned|due to return|should be back|turn up|due back on",
     ),
     (&[Not, Due], "unknown|uncertain|no date"),
+    (
+        &[Break, Not, Tell],
+        "we cant say|we cant predict|we cannot say|we cannot predict|i cant say|i cant predict|i cannot say",
+    ),
     (&[Not, Tell], "hard to say|difficult to say|impossible to say|hard to tell|hard to know"),
     (
         &[Tell],
@@ -187,6 +193,14 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
         copy of it|of the book|bookshelf|filed|kept in|kept under|kept on|look in|shelf|catalogue|by that name|doors|head|try|its worth|worth|you might like|you might enjoy|you could try|\
         in case|which is|that is|ie|namely|just one moment|note that|please note|bear in mind|keep in mind|for now|sorry about that",
     ),
+    (
+        &[Yours],
+        "to you|to your|in your|on your|under your|by you|with you|your hold|your reservation|your loan|your request",
+    ),
+    (
+        &[Yours, Out],
+        "you have it|you already have it|you have borrowed|you borrowed|you checked|you have checked|you have the|you have our",
+    ),
     (&[Place(5)], "youd be fifth|you would be fifth|fifth in line|youd be fifth in line|fifth in the queue"),
     (&[Place(1)], "make you next|make you first|put you next|put you at the front"),
     (
@@ -197,7 +211,7 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     (
         &[In],
         "no waiting needed|no wait needed|no reservation is needed|no reservation needed|no hold is needed|no hold needed|\
-        no need to reserve|no need for a hold|be filled|no waiting required|can be checked out|be checked out|be taken out|be lent|go out on loan|your own turn|get it to you",
+        no need to reserve|no need for a hold|be filled|hasnt been borrowed|has not been borrowed|no waiting required|can be checked out|be checked out|be taken out|be lent|go out on loan|your own turn|get it to you",
     ),
     (&[Yes], "go for it|go ahead|no problem at all|thats right|correct|indeed you can|good to go"),
     (&[Out, Until], "loan runs through|loan runs until|loan runs to|loan lasts until"),
@@ -215,7 +229,7 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     ),
     (
         &[Waiting],
-        "existing hold|a line|line for it|ahead in the queue|holds ahead|in the hold queue|on the waiting list|on the waitlist",
+        "holds pending|pending holds|holds waiting|holds placed|active holds|existing hold|a line|line for it|ahead in the queue|holds ahead|in the hold queue|on the waiting list|on the waitlist",
     ),
     (
         &[Neutral],
@@ -234,9 +248,11 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
         surely|apparently|evidently|according|per|as per|via|about that|on that|for this|for that|these days|facts show|tell me|\
         fully|if you meant|running|rest assured|dont worry|no worries|not to worry|fear not|never mind|patient|hang on|hang in there|hold on|sit tight|hold tight|\
         if nobody is waiting|if no one is waiting|as long as nobody is waiting|as long as no one is waiting|assuming you place a hold|\
-        assuming you place a hold today|was written|this coming|came up|in length|the wait|books for",
+        assuming you place a hold today|was written|this coming|came up|in length|with that title|by that title|of that name|with that name|for a hold placed today|for a new hold|\
+        for your book club|for book club|a loan|soon|titles|items|at once|at a time|at any one time|maximum|the limit|limit|provided nobody is waiting|\
+        provided no one is waiting|provided no one else is waiting|for them|the wait|books for",
     ),
-    (&[Overdue], "overdue|late|past due|past its due date"),
+    (&[Overdue], "overdue|overdue loan|late|past due|past its due date"),
     (
         &[Waiting],
         "waiting|queue|in the queue|in line|waiting list|waitlist|holds|reservations|ahead of you|ahead|in front of you|queuing|queued|\
@@ -342,7 +358,8 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     (
         &[Reference],
         "reference|for reference|read it here|read here|read it in the library|read in the library|\
-        for reading in the library|for use in the library|library use|stays in the library|on the premises|non circulating|\
+        for reading in the library|for use in the library|library use|stays in the library|on the premises|non circulating|in library reading|available to read in the library|to read in the library|be read in the library|\
+        be read here|be read on the premises|consult it on site|available to consult|to consult|stay in the building|stay in the library|for consultation|in the library only|\
         read in the building|use it in the building|browse it|consult it|in house use|here in the library|to read here|read it in the librarys",
     ),
     (&[Open], "open|opens|opening"),
@@ -367,7 +384,8 @@ pub const CLAIMS: &str = "available|unavailable|in stock|on loan|checked out|is 
     library has|our collection|can borrow|could borrow|may borrow|pick it up|collect it|reserved|renewed|cancelled|canceled|placed|extended|\
     returned|lent|added you|set aside|put aside|on hold|waiting|queue|waived|booked|ordered|registered|signed you|open|opens|opening|reopen|reopens|close|closes|closing|closed|shut|on order|carry|the library is|the library will|\
     fines|a fine|your fine|fee|fees|owe|cost|costs|charge|is free|are free|dollars|pounds|euros|cents|pence|be back|your account|your card|your loan|\
-    your loans|all set|all yours|sorted|taken care of|i have put|ive put|days|weeks";
+    your loans|all set|all yours|sorted|taken care of|i have put|ive put|days|weeks|catalogue|catalog|withdrawn|stock|stocked|loan|loans|hold|holds|\
+    borrowed|lend|lending|reservation|circulation|the collection|our records|our system|missing|lost|we dont|we do not";
 
 /// A sentence that begins so only offers help, and may speak of availability without asserting any.
 pub const OFFERS: &str = "i can help|i can check|i can look|i can search|i can tell you|i can find|i can assist|im here to|i am here to|\

@@ -17,6 +17,12 @@ pub fn is_about_rules(clause: Clause) -> bool {
 /// For a question about one rule: the answer must give it, and say nothing that is not a rule.
 pub fn answer(sentences: &[Vec<Token>], asked: Rule, information: &Information) -> Result<(), String> {
     let (mut gives_it, terms) = (false, information.terms);
+    match asked {
+        Rule::MostLoans => return gives_figure(sentences, Token::Number(terms.max_loans as usize), false),
+        Rule::MostHolds => return gives_figure(sentences, Token::Number(terms.max_holds as usize), true),
+        Rule::Pickup => return gives_figure(sentences, Token::Span(information.pickup_days), true),
+        Rule::Length | Rule::Renewals | Rule::Fines => {}
+    }
     for tokens in sentences.iter().flat_map(|sentence| clauses(sentence)) {
         let clause = Clause(&tokens);
         let is_idle = |token: &Token| match (token, asked) {
@@ -39,6 +45,21 @@ pub fn answer(sentences: &[Vec<Token>], asked: Rule, information: &Information) 
         }
     }
     if gives_it { Ok(()) } else { Err("it does not give the rule that was asked about".to_owned()) }
+}
+
+/// A limit is one figure, said as a rule ("you can have") and not of the asker ("you have").
+fn gives_figure(sentences: &[Vec<Token>], figure: Token, is_of_holds: bool) -> Result<(), String> {
+    let tokens = sentences.concat();
+    let is_plain = |token: &Token| match token {
+        Token::Says(meaning) => {
+            matches!(meaning, Neutral | Break | Verb | Hedge | Held | In | Out | Loan | Waiting | SetAside | Yes)
+        }
+        other => *other == figure,
+    };
+    let clause = Clause(&tokens);
+    let is_of_them = clause.says_any(&[Waiting, SetAside]) || matches!(figure, Token::Span(_));
+    let is_right = tokens.contains(&figure) && clause.says_any(&[Verb, Hedge]) && is_of_them == is_of_holds;
+    if is_right && tokens.iter().all(is_plain) { Ok(()) } else { Err("it is wrong about the lending rules".to_owned()) }
 }
 
 pub fn check(clause: Clause, information: &Information) -> Result<(), String> {

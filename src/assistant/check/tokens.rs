@@ -85,8 +85,13 @@ pub fn atoms(text: &str) -> Vec<Atom> {
             1
         };
         let raw = String::from_iter(&chars[at..at + length]);
-        // Spaces, quotation marks and Markdown say nothing.
-        if !raw.chars().all(|c| (c.is_whitespace() && c != '\n') || "\"'“”‘’*_`#>".contains(c)) {
+        let is_letter = |at: usize| chars.get(at).is_some_and(|c| c.is_alphabetic());
+        let is_hyphen = raw == "-"
+            && is_letter(at.wrapping_sub(1))
+            && is_letter(at + 1)
+            && atoms.last().is_some_and(|last| !is_bound(last));
+        // Spaces, hyphens, quotation marks and Markdown say nothing.
+        if !is_hyphen && !raw.chars().all(|c| (c.is_whitespace() && c != '\n') || "\"'“”‘’*_`#>".contains(c)) {
             atoms.push(Atom { folded: text::fold(&raw), raw });
         }
         at += length;
@@ -127,7 +132,26 @@ pub fn sentences(atoms: &[Atom], names: &[Name], today: Day) -> Result<Vec<Vec<T
         sentences.last_mut().into_iter().for_each(|sentence| sentence.extend(tokens.iter().cloned()));
         at += length;
     }
+    sentences.iter().try_for_each(|sentence| days_agree(sentence, today))?;
     Ok(sentences)
+}
+
+/// In "tomorrow, Wednesday", both must be one day.
+fn days_agree(sentence: &[Token], today: Day) -> Result<(), String> {
+    let is_filler = |token: &&Token| matches!(token, Token::Says(Meaning::Neutral | Meaning::Break | Meaning::Verb));
+    let tokens: Vec<&Token> = sentence.iter().filter(|token| !is_filler(token)).collect();
+    let differ = |relative: &Token, named: &Token| {
+        let ahead = [Meaning::Today, Meaning::Tomorrow].iter().position(|&day| *relative == Token::Says(day));
+        match (ahead.map(|ahead| today + ahead as i64), named) {
+            (Some(day), Token::Weekday(weekday)) => day.weekday() != *weekday,
+            (Some(day), Token::Date(date)) => day != *date,
+            _ => false,
+        }
+    };
+    match tokens.windows(2).any(|pair| differ(pair[0], pair[1]) || differ(pair[1], pair[0])) {
+        true => Err("it is wrong about which day today or tomorrow is".to_owned()),
+        false => Ok(()),
+    }
 }
 
 /// The first time of day, or date other than today's.

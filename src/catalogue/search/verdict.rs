@@ -119,6 +119,10 @@ pub fn naming(query: &Query, title: &Title, document: &Document) -> Naming {
             best = best.min(compare(query, typed, &name, typed.len() < query.terms.len()).max(author).max(at_best));
         }
     }
+    // "4" may be how someone begins "4:50 from Paddington".
+    if title.title.split_once(':').is_some_and(|(start, _)| text::fold(start) == query.folded) {
+        best = best.min(Naming::Unsure);
+    }
     // "Star Wars: Thrawn" is not "Star Wars", though "Sapiens: A Brief History" is "Sapiens".
     let only_lacks_subtitle = query.main_key != query.key && document.subtitle.is_empty();
     if only_lacks_subtitle && query.main_key == without_article(&document.main).replace(' ', "") {
@@ -238,12 +242,15 @@ fn by_slips(query: &Query, typed: &[&str], name: &[&str], context: usize) -> Nam
         let slips = spelling::slips(typed, word, reach).filter(|_| !is_numeral(typed) && !is_numeral(word));
         let (unknown, length) = (query.is_unknown(typed), word.chars().count());
         let inflected = typed.strip_prefix(word).or(word.strip_prefix(typed)).is_some_and(|end| end == "s");
+        // With one letter for another, a short word is as likely another name: "Brida" and "Bride".
+        let least = if strsim::hamming(typed, word).ok() == Some(1) { 7 } else { 6 };
         match slips {
+            Some(1) if context >= 2 && length >= 5 && is_fumble(typed, word) => Naming::Corrected,
             Some(1) if context >= 4 && (unknown || is_keying_slip(typed, word)) => Naming::Corrected,
             Some(1)
                 if unknown
                     && !inflected
-                    && (context >= 2 && length >= 5 || is_keying_slip(typed, word) && length + context >= 6) =>
+                    && (context >= 2 && length >= 5 || is_keying_slip(typed, word) && length + context >= least) =>
             {
                 Naming::Corrected
             }
@@ -256,14 +263,22 @@ fn by_slips(query: &Query, typed: &[&str], name: &[&str], context: usize) -> Nam
     changed.iter().map(one).max().unwrap_or(Naming::No)
 }
 
+/// Two letters swapped, or one doubled or undoubled: hardly any two titles differ so.
+fn is_fumble(typed: &str, word: &str) -> bool {
+    match spelling::differing_parts(typed, word) {
+        (extra, "") => typed.contains(&extra.repeat(2)),
+        ("", dropped) => word.contains(&dropped.repeat(2)),
+        (a, b) => a.chars().count() == 2 && a.chars().rev().eq(b.chars()),
+    }
+}
+
 /// Whether a single change is one that fingers or ears make, rather than one that makes another word.
 fn is_keying_slip(typed: &str, word: &str) -> bool {
     const ALIKE: [&str; 7] = ["qwertyuiop", "asdfghjkl", "zxcvbnm", "aeia", "yiuoa", "sckq", "zs"];
     let at_an_end = word.get(1..) == Some(typed) || word.strip_prefix(typed).is_some();
     match spelling::differing_parts(typed, word) {
         ("", _) => !at_an_end || word.len() >= 8,
-        (extra, "") => typed.contains(&extra.repeat(2)),
-        (a, b) if a.chars().count() == 2 => a.chars().rev().eq(b.chars()),
+        (a, b) if b.is_empty() || a.chars().count() == 2 => is_fumble(typed, word),
         (a, b) => ALIKE.iter().any(|row| row.contains(&[a, b].concat()) || row.contains(&[b, a].concat())),
     }
 }
