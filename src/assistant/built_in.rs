@@ -207,7 +207,12 @@ impl Answerer<'_, '_> {
                 || (joins("or") && !typed.contains(", or "))
                 || held > 1
                 || (!typed.contains(" And ") && parts.iter().skip(1).any(begins_anew));
-            if parts.len() > 1 && (held == parts.len() || (held > 0 && several)) {
+            let is_name =
+                |part: &Range<usize>| self.question.words[part.clone()].iter().any(|word| word.content || word.capital);
+            if parts.len() > 1
+                && (is_plural || parts.iter().all(is_name))
+                && (held == parts.len() || (held > 0 && several))
+            {
                 for part in parts.into_iter().take(MAX_BOOKS) {
                     self.book(self.question.typed(part)).await?;
                 }

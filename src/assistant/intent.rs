@@ -161,7 +161,7 @@ pub fn read(question: &Question, mentions: &[Mention], background: Background) -
     let aspects = Aspects {
         how_many: rest.has("how many") && !rest.has("how many days|how many weeks|how many people"),
         shelf: rest.has("where|wheres|which shelf|what shelf|which section|what section|call number|shelf mark"),
-                asks_when: rest.has("when|whens|wen|if not|otherwise|else|how long|how soon|date|day|due|back|wait|eta|until|till|soonest|earliest"),
+                asks_when: rest.has("when|whens|wen|if not|otherwise|else|how long|how soon|date|day|due|back|wait|eta|until|till|til|how much longer|soonest|earliest"),
         medium: None,
         wants_change: rest.has(CHANGE),
         yes_means: yes_means(rest.clone()),
@@ -424,7 +424,11 @@ fn about_books(
     if !is_named {
         let refers_back = rest.has("it|that|them|they|one|this|when|where|how many")
             && question.words.iter().all(|word| !word.content);
-        return match mentions.iter().find(|mention| mention.held && mention.framed) {
+        // Beside other words that may have named a book, "it" is that book and not the one called "It".
+        let is_title = |mention: &&Mention| {
+            mention.held && mention.framed && (!mention.is_stand_in || question.words.iter().all(|word| !word.content))
+        };
+        return match mentions.iter().find(is_title) {
             _ if background.has_books && refers_back => Intent::SameBooks,
             Some(title) => Intent::Books { titles: vec![title.words.clone()], sure: true },
             None => Intent::Unknown,
@@ -434,7 +438,8 @@ fn about_books(
     let is_loose = question.phrase_before(best.words.start, LOOSE_LEADS).is_some();
     let sure = (best.framed && (best.marked || !is_loose))
         || borrowing
-        || (best.score > 12.0 && (best.marked || aspects.asks_when))
+        || (best.score > 12.0 && best.marked)
+        || (best.score > 8.0 && aspects.asks_when)
         || follows_up
         || (best.marked && aspects.shelf)
         || question.words[best.words.start].opens_quote;

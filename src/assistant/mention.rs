@@ -17,11 +17,11 @@ use crate::values::text;
 const LONGEST: usize = 30;
 /// The runs that are looked up by their exact words, and of those the most that are also searched for.
 const LOOKED_UP: usize = 150;
-const SEARCHED: usize = 4;
+const SEARCHED: usize = 6;
 /// A longer name that we lack leaves a title of ours in doubt, if it is no further behind than this.
 const DOUBT: f32 = 4.0;
 /// The same, when what it adds is no word of a question.
-const DOUBT_OF_A_NAME: f32 = 8.0;
+const DOUBT_OF_A_NAME: f32 = 12.0;
 /// And the other way round. A denial names the title that we do have, so it misleads less.
 const DOUBT_OF_A_DENIAL: f32 = 1.5;
 /// Runs that stand for a book named elsewhere.
@@ -59,16 +59,9 @@ pub async fn find(library: &Library, question: &Question) -> Result<Vec<Mention>
         mention.hold(question, 0.0);
     }
     search_among(library, question, &mut all).await?;
-    // Someone who gives each word of a title its capital would have given one to any further word of it.
-    let in_title_case = |mention: &&Mention| mention.held && is_in_title_case(question, &mention.words);
-    let whole: Vec<Range<usize>> = all.iter().filter(in_title_case).map(|mention| mention.words.clone()).collect();
-    let overruns = |run: &Range<usize>, title: &Range<usize>| {
-        let is_idle = |at: usize| {
-            !title.contains(&at) && is_lower(question, &question.words[at]) && !is_small(&question.words[at])
-        };
-        run.start <= title.start && title.end <= run.end && run.clone().any(is_idle)
-    };
-    all.retain(|mention| mention.held || !whole.iter().any(|title| overruns(&mention.words, title)));
+    let is_capitalised = |mention: &&Mention| mention.held && mention.marked;
+    let titles: Vec<Range<usize>> = all.iter().filter(is_capitalised).map(|mention| mention.words.clone()).collect();
+    all.retain(|mention| mention.held || !titles.iter().any(|title| overruns(question, &mention.words, title)));
     let overlap = |a: &Mention, b: &Mention| a.words.start < b.words.end && b.words.start < a.words.end;
     let mut chosen: Vec<Mention> = Vec::new();
     for mention in &all {
@@ -79,7 +72,11 @@ pub async fn find(library: &Library, question: &Question) -> Result<Vec<Mention>
         let (held, unheld) = rival.map(|rival| if rival.held { (rival, mention) } else { (mention, rival) }).unzip();
         // A run with "and" in it may be a list of books, which `parts` takes apart.
         let is_list = |run: &&Mention| question.words[run.words.start..run.words.end - 1].iter().any(is_joining);
-        let list = unheld.filter(is_list).filter(|run| run.score > mention.score - DOUBT / 2.0);
+        let is_mixed = |run: &&Mention| {
+            run.marked
+                && question.words[run.words.clone()].iter().any(|word| is_lower(question, word) && !is_small(word))
+        };
+        let list = unheld.filter(is_list).filter(|run| run.score > mention.score - DOUBT / 2.0 && !is_mixed(run));
         let perhaps = held.filter(|_| list.is_none()).map(|held| held.words.clone());
         let mention = list.filter(|_| chosen.is_empty()).unwrap_or(mention);
         chosen.push(Mention { framed: is_framed(question, &mention.words), perhaps, ..mention.clone() });
@@ -94,7 +91,7 @@ async fn search_among(library: &Library, question: &Question, all: &mut [Mention
     let has_name = |run: &Range<usize>| question.words[run.clone()].iter().any(|word| word.content || word.capital);
     let mut searched = 0;
     for mention in all.iter_mut().filter(|mention| !mention.held && has_name(&mention.words)) {
-        if searched == SEARCHED || mention.score + mention.gain < best.max(0.0) {
+        if searched == SEARCHED || mention.score + mention.gain < (best - DOUBT).max(0.0) {
             continue;
         }
         searched += 1;
@@ -169,8 +166,10 @@ impl Mention {
         let adds_to_it = |at: usize| !held.words.contains(&at) && !is_small(&question.words[at]);
         let contains = unheld.words.start <= held.words.start && held.words.end <= unheld.words.end;
         let adds_a_name = |at: usize| adds_to_it(at) && question.words[at].content;
+        let adds_in_lower_case = |at: usize| adds_to_it(at) && is_lower(question, &question.words[at]);
         let doubt = match (self.held, unheld.words.clone().any(adds_a_name)) {
             (true, true) => DOUBT_OF_A_NAME,
+            (false, _) if held.marked && unheld.words.clone().any(adds_in_lower_case) => DOUBT_OF_A_NAME,
             (false, true) if !held.marked => DOUBT_OF_A_DENIAL,
             _ => DOUBT,
         };
@@ -181,7 +180,9 @@ impl Mention {
 /// How likely a word is in a title. One that questions seldom use is as likely there as anywhere.
 fn as_title_word(word: &Word) -> f32 {
     let usual = match word.folded.as_str() {
-        folded if phrasing::is_usual(folded) => vocabulary::share_of_titles(folded),
+        folded if phrasing::is_usual(folded) => {
+            vocabulary::share_of_titles(folded).unwrap_or(if word.content { -7.0 } else { -10.0 })
+        }
         _ if is_small(word) => -3.0,
         _ if !word.content || is_adverb(word) => -1.0,
         _ => 0.5,
@@ -243,10 +244,16 @@ fn is_lower(question: &Question, word: &Word) -> bool {
     question.text[word.bytes.clone()].starts_with(char::is_lowercase)
 }
 
-/// A first word may have its capital for being first, so it takes a later one to show.
-fn is_in_title_case(question: &Question, run: &Range<usize>) -> bool {
-    let words = &question.words[run.clone()];
-    words[1..].iter().any(|word| word.capital) && words.iter().all(|word| is_small(word) || !is_lower(question, word))
+/// Whether a run adds words to a title of ours that its capitals rule out. Any title begins with one,
+/// and someone who gives its later words theirs would have given one to a further word too.
+fn overruns(question: &Question, run: &Range<usize>, title: &Range<usize>) -> bool {
+    let words = &question.words;
+    let is_idle = |at: usize| is_lower(question, &words[at]) && !is_small(&words[at]);
+    let is_in_title_case = title.len() > 1 && words[title.end - 1].capital;
+    let (before, after) = ((run.start..title.start).any(is_idle), (title.end..run.end).any(is_idle));
+    run.start <= title.start
+        && title.end <= run.end
+        && ((before && words[title.start].capital) || (after && is_in_title_case))
 }
 
 fn is_within_name(word: &Word) -> bool {

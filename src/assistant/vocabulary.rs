@@ -113,7 +113,7 @@ pub const IDLE_ENDINGS: &str = "please|pls|plz|today|now|right now|at the moment
 pub const BORROWING: &str = "borrow|borrowed|borrowing|available|availble|avaliable|avail|availability|in stock|shelf|shelves|\
     shelved|on loan|checked out|check out|take out|due|back|copy|copies|lend|loan|returned|is it in|its in|is it out|in or out|\
     if not when|you have it|u have it|got it|get it|otherwise when|eta|is it there|is it free|wait|take it|yours in|one in|how long|borow|when can i|when could i|when will i|when would i|book|novel|read|\
-    home today|home now|home with me|this one|pick it up|_ taken|_ is there|_ is in|in circulation";
+    home today|home now|home with me|this one|pick it up|checked in|_ out for|_ taken|_ is there|_ is in|in circulation";
 
 pub fn is_common(word: &str) -> bool {
     static WORDS: LazyLock<HashSet<&str>> =
@@ -125,6 +125,9 @@ pub fn is_common(word: &str) -> bool {
 pub fn mended(word: String) -> String {
     const KEY_WORDS: &str = "the have borrow when today available shelf copy copies library please currently checked does \
         availability whether anywhere wondering tomorrow otherwise";
+    if let Some(full) = [("hav", "have"), ("whn", "when"), ("bak", "back")].iter().find(|short| short.0 == word) {
+        return full.1.to_owned();
+    }
     let is_meant = |key: &&str| {
         let is_swap = || key.len() == word.len() && strsim::levenshtein(key, &word) == 2;
         key.len().abs_diff(word.len()) <= 1 && strsim::osa_distance(key, &word) == 1 && (is_swap() || key.len() >= 7)
@@ -135,11 +138,11 @@ pub fn mended(word: String) -> String {
     text::words(KEY_WORDS).find(is_meant).filter(|_| !is_a_word).map_or(word.clone(), str::to_owned)
 }
 
-pub fn share_of_titles(word: &str) -> f32 {
+pub fn share_of_titles(word: &str) -> Option<f32> {
     static SHARES: LazyLock<HashMap<&str, f32>> = LazyLock::new(|| {
         IN_TITLES.iter().flat_map(|&(share, words)| text::words(words).map(move |word| (word, share))).collect()
     });
-    SHARES.get(word).copied().unwrap_or(-10.0)
+    SHARES.get(word).copied()
 }
 
 pub fn is_always_capital(word: &str) -> bool {

@@ -155,7 +155,7 @@ pub fn brief(work: &Holding) -> String {
 pub fn state(work: &Holding) -> String {
     match work.next_due_back {
         _ if work.available > 0 => "on the shelf".to_owned(),
-        _ if work.copies == 0 => "no copy at present".to_owned(),
+        _ if work.copies == 0 => "not in stock at present".to_owned(),
         _ if work.copies == work.reference => "for reading in the library only".to_owned(),
         Some(due) if work.holds_waiting > 0 => {
             format!("out, due back on {}, with {} waiting", due.without_weekday(), number(work.holds_waiting))
@@ -163,7 +163,7 @@ pub fn state(work: &Holding) -> String {
         Some(due) => format!("out, due back on {}", due.without_weekday()),
         None if work.overdue > 0 => "out, and overdue".to_owned(),
         None if work.on_loan > 0 => "out, no date recorded".to_owned(),
-        None => "no copy free today".to_owned(),
+        None => "not free today".to_owned(),
     }
 }
 

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::holds::stocks_with_holds;
+use super::import::{Field, Kind};
 use crate::actor::Actor;
 use crate::catalogue::CopyStatus;
 use crate::db::select;
@@ -97,15 +98,23 @@ pub async fn stocktake(library: &Library, actor: &Actor, scans: Source, shelf: O
 
 /// By barcode key: the scan, and the shelf that it was on.
 fn read(scans: &Source, shelf: Option<String>) -> Result<HashMap<String, (String, Option<String>)>> {
-    let mut seen = HashMap::default();
+    const HEADER_ROWS: usize = 10;
+    let (mut seen, mut columns) = (HashMap::default(), (0, Some(1)));
     let table = scans.tables()?.into_iter().next().unwrap_or(Table::Delimited(b','));
     scans.each_row(&table, &mut |row| {
+        let column = |field| {
+            let is_named = |cell: &String| Field::named(cell, Kind::Titles).is_some_and(|(named, _)| named == field);
+            row.cells.iter().position(is_named)
+        };
+        // Whatever stands above a header is no scan.
+        if let Some(barcodes) = (row.number <= HEADER_ROWS).then(|| column(Field::Barcode)).flatten() {
+            (seen, columns) = (HashMap::default(), (barcodes, column(Field::Shelf)));
+            return Ok(ControlFlow::Continue(()));
+        }
         let cell = |at: usize| row.cells.get(at).and_then(|cell| text::cleaned(cell));
         // Scanners often add a count or a time after the barcode.
-        let own_shelf = cell(1).filter(|cell| cell.starts_with(char::is_alphabetic));
-        if let Some(scan) =
-            cell(0).filter(|scan| !(seen.is_empty() && text::listed("barcode barcodes", &text::fold(scan))))
-        {
+        let own_shelf = columns.1.and_then(cell).filter(|cell| cell.starts_with(char::is_alphabetic));
+        if let Some(scan) = cell(columns.0) {
             let scan = super::import::without_number_dress(&scan).to_owned();
             seen.insert(Barcode::key_of(&scan), (scan, shelf.clone().or(own_shelf)));
         }

@@ -45,6 +45,8 @@ fn a_stocktake_lists_the_missing_the_misplaced_and_the_marked_out() {
         [["E2"], ["H1"], ["D1"]]
     );
     assert_eq!(found["unknown"], json!(["X9"]));
+    town.write("scans", "Stocktake 2026\nShelf,Barcode\nFiction,E1\n");
+    assert_fields(&town.json("stocktake scans"), json!({"scanned": 1, "unknown": [], "misplaced": []}));
     town.write("scans", "H1\n");
     assert_eq!(town.json("stocktake scans --shelf Children")["missing"], json!([]));
     assert_eq!(each(&town.json("stocktake scans")["missing"], "barcode"), ["E1", "E2"]);
