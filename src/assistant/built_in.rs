@@ -141,6 +141,9 @@ impl Answerer<'_, '_> {
             Intent::Hours(day) => {
                 let information = self.information().await?;
                 self.say(day.map_or_else(|| wording::week(&information), |day| wording::day_hours(&information, day)));
+                let asks_if_open = !self.question.has("do you open|does the library open|close|closed|shut|not|when|what|or");
+                let at = self.question.find("at").filter(|at| asks_if_open && at.end < self.question.words.len());
+                self.draft.at = at.map(|at| self.question.typed(at.end..self.question.words.len()).to_owned());
                 self.draft.hours = Some(day);
             }
             Intent::Rules => {

@@ -27,6 +27,8 @@ pub struct Draft {
     pub lacking: Vec<String>,
     /// For a question about opening hours: the day asked about, if any.
     pub hours: Option<Option<Day>>,
+    /// What follows "at" in a question about being open at some time.
+    pub at: Option<String>,
     /// For a question about one of the lending rules.
     pub rule: Option<Rule>,
     pub aspects: Aspects,

@@ -96,7 +96,7 @@ pub struct Background {
 
 const HOURS: &str = "opening hours|opening times|your hours|the hours on|library hours|what hours|hours today|are you open|you open|u open|\
     you close|you closed|you shut|library open|library close|library closed|library shut|it open|open today|open tomorrow|open on|\
-    open until|open till|open late|closing time|opening time|closed on|closed today|what are the hours|we open|we close|hours on|still open|hours|youre open|you opening|reopen|be open|be closed|day are you open|late night";
+    open until|open till|open late|closing time|opening time|closed on|closed today|what are the hours|we open|we close|hours on|still open|hours|youre open|you opening|reopen|be open|be closed|ever open|day are you open|late night";
 const RULES: &str = "how long can i|how long are loans|how long is a loan|how long do i get|loan period|how many books can|how many items can|\
     how many times can|how many holds can|late fee|late fees|are there fines|you charge|the fines|the fine for|lending rules|\
     borrowing limit|how many renewals|have fines|return a book late|how long are holds|how long do you keep|overdue fine|overdue fines|\
@@ -206,10 +206,11 @@ fn yes_means(mut question: Question) -> YesMeans {
         () if question.has("borrow|available|shelf|take|get|in stock|if not|check out|check it out|or") => {
             YesMeans::Available
         }
+        () if question.has("catalogue|catalog|collection") => YesMeans::Held,
         () if question.has("have to wait|need to wait|someone reading|anyone reading") => YesMeans::Out,
         () if question.has("waiting|queue|holds|waitlist|a line|in line") => YesMeans::Waiting,
         () if question.has("overdue|late") => YesMeans::Overdue,
-        () if question.has("out|on loan|borrowed|taken") => YesMeans::Out,
+        () if question.has("out|on loan|borrowed|taken|all gone") => YesMeans::Out,
         () if question.has("have|own|stock|got|carry|hold") && !question.has("in|now") => YesMeans::Held,
         () => YesMeans::Available,
     }

@@ -165,10 +165,13 @@ impl Mention {
         let (held, unheld) = if self.held { (self, rival) } else { (rival, self) };
         let adds_to_it = |at: usize| !held.words.contains(&at) && !is_small(&question.words[at]);
         let contains = unheld.words.start <= held.words.start && held.words.end <= unheld.words.end;
-        let adds_a_name = |at: usize| adds_to_it(at) && question.words[at].content;
+        let adds_a_name =
+            |at: usize| adds_to_it(at) && (question.words[at].content || question.words[at].folded == "one");
         let adds_in_lower_case = |at: usize| adds_to_it(at) && is_lower(question, &question.words[at]);
+        let adds_a_rare_word = |at: usize| adds_a_name(at) && !phrasing::is_usual(&question.words[at].folded);
         let doubt = match (self.held, unheld.words.clone().any(adds_a_name)) {
-            (true, true) => DOUBT_OF_A_NAME,
+            (true, true) if unheld.words.clone().any(adds_a_rare_word) => DOUBT_OF_A_NAME,
+            (true, true) => (DOUBT + DOUBT_OF_A_NAME) / 2.0,
             (false, _) if held.marked && unheld.words.clone().any(adds_in_lower_case) => DOUBT_OF_A_NAME,
             (false, true) if !held.marked => DOUBT_OF_A_DENIAL,
             _ => DOUBT,
@@ -201,7 +204,9 @@ fn cut_from_name(question: &Question, run: &Range<usize>) -> f32 {
     let next = after.clone().next();
     let neighbours = [before.find(|word| !is_small(word)), after.find(|word| !is_small(word) || word.capital)];
     let strangers = neighbours.iter().flatten().filter(|word| is_strange(word)).count() as f32;
-    let has_author = next.is_some_and(|next| next.folded == "by") && neighbours[1].is_some_and(|name| name.content);
+    let has_author = next.is_some_and(|next| next.folded == "by")
+        && neighbours[1].is_some_and(|name| name.content)
+        && !has_deadline(question, run);
     // "Persepolis 2" is not "Persepolis".
     let is_numbered = next.is_some_and(|next| next.folded.parse::<u16>().is_ok())
         || question.phrase_at(run.end, "ii|iii|volume|vol").is_some();
@@ -251,9 +256,13 @@ fn overruns(question: &Question, run: &Range<usize>, title: &Range<usize>) -> bo
     let is_idle = |at: usize| is_lower(question, &words[at]) && !is_small(&words[at]);
     let is_in_title_case = title.len() > 1 && words[title.end - 1].capital;
     let (before, after) = ((run.start..title.start).any(is_idle), (title.end..run.end).any(is_idle));
-    run.start <= title.start
+    run.start <= title.start + usize::from(is_small(&words[title.start]))
         && title.end <= run.end
-        && ((before && words[title.start].capital) || (after && is_in_title_case))
+        && ((before && words[title.start].capital) || (after && (is_in_title_case || has_deadline(question, title))))
+}
+
+fn has_deadline(question: &Question, run: &Range<usize>) -> bool {
+    question.phrase_at(run.end, "by").is_some() && question.phrase_at(run.end + 1, vocabulary::DEADLINES).is_some()
 }
 
 fn is_within_name(word: &Word) -> bool {

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use crate::values::text;
 
 /// A word that is not here is probably part of a title or a name.
-const COMMON: &str = "umm ummm uh erm er hmm nah ideally oi dude mate a about together left borow borrw borro boroow brrow luck happy track down hiya actually after afternoon again ago all already also although am an and another any anybody \
+const COMMON: &str = "2day tmrw umm ummm uh erm er hmm nah ideally oi dude mate a about together left borow borrw borro boroow brrow luck happy track down hiya actually after afternoon again ago all already also although am an and another any anybody \
     anymore anyone anything anywhere apologies appreciate approx are arent around as asap ask asked asking assignment at atm \
     audio audiobook avail availability available availble avaliable away b4 back be because been before being book books \
     borrow borrowable borrowed borrowing both bother branch bring but by call called came can cannot cant carry catalog \
@@ -81,6 +81,10 @@ pub const LEADS: &str = "borrow|borrowing|borow|borrw|borro|boroow|brrow|track d
     book called|novel called|one called|something called|anything called|its called|titled|entitled|library own|library stock|the book|the novel|the title|i find|to find|i want|i need|id like|would like|id love|im after|am after|\
     needs|wants|take home|i take|to take|rent|reserve|renew|hold on|queue for|wait for|waiting for|waiting list for|look up|isbn|\
     leave with|a spare|asking for";
+
+/// After "by", these are a day and not an author.
+pub const DEADLINES: &str = "the end|the start|the beginning|the middle|the time|end of|half term|christmas|easter|january|february|\
+    march|september|october|november|december";
 
 /// Leads that also begin titles.
 pub const TITLE_LIKE_LEADS: &str = "looking for|searching for|waiting for|wait for|i want|i need|take home|lend me";

@@ -26,8 +26,10 @@ pub fn each_row(source: &Source, visit: Visit<Row>) -> Result<()> {
     let mut number = 0;
     each_object(source, &mut |object| {
         number += 1;
-        for flat in flattened(object) {
-            let cells = keys.iter().map(|key| flat.get(key).map(as_text).unwrap_or_default()).collect();
+        let (record, copies) = with_copies_apart(object);
+        for copy in copies {
+            let cell = |key: &String| record.get(key).or_else(|| copy.get(key)).map(as_text).unwrap_or_default();
+            let cells = keys.iter().map(cell).collect();
             if visit(Row { number, cells })?.is_break() {
                 return Ok(ControlFlow::Break(()));
             }
@@ -56,31 +58,36 @@ pub fn each_object(source: &Source, visit: Visit<Object>) -> Result<()> {
 }
 
 fn keys(source: &Source) -> Result<Vec<String>> {
-    let mut keys = Object::new();
+    let (mut keys, mut known) = (Vec::new(), foldhash::HashSet::default());
     each_object(source, &mut |object| {
-        keys.extend(flattened(object).into_iter().flatten().map(|(key, _)| (key, Value::Null)));
+        let (record, copies) = with_copies_apart(object);
+        for key in copies.iter().chain([&record]).flat_map(Object::keys) {
+            if !known.contains(key) {
+                known.insert(key.clone());
+                keys.push(key.clone());
+            }
+        }
         if keys.len() > MAX_COLUMNS {
             return Err(source.malformed(format!("it has more than {MAX_COLUMNS} different keys")).into());
         }
         Ok(ControlFlow::Continue(()))
     })?;
-    Ok(keys.into_iter().map(|(key, _)| key).collect())
+    Ok(keys)
 }
 
-/// One object for each copy that the record lists, or the record itself.
-fn flattened(mut object: Object) -> Vec<Object> {
+/// The record, and for each of its rows what a copy adds to it.
+fn with_copies_apart(mut object: Object) -> (Object, Vec<Object>) {
     let is_copy_list =
         |key: &&str| object.get(*key).and_then(Value::as_array).is_some_and(|list| list.iter().all(Value::is_object));
     let Some(Value::Array(copies)) = COPY_LISTS.into_iter().find(is_copy_list).and_then(|key| object.shift_remove(key))
     else {
-        return vec![object];
+        return (object, vec![Object::new()]);
     };
     object.insert("copies".to_owned(), copies.len().min(1).into());
-    let with_copy = |copy: Value| {
-        let own = serde_json::from_value::<Object>(copy).unwrap_or_default().into_iter();
-        own.chain(object.clone()).collect()
-    };
-    if copies.is_empty() { vec![object] } else { copies.into_iter().map(with_copy).collect() }
+    let mut copies: Vec<Object> =
+        copies.into_iter().map(|copy| if let Value::Object(copy) = copy { copy } else { Object::new() }).collect();
+    copies.resize(copies.len().max(1), Object::new());
+    (object, copies)
 }
 
 fn as_text(value: &Value) -> String {

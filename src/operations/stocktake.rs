@@ -12,7 +12,7 @@ use crate::actor::Actor;
 use crate::catalogue::CopyStatus;
 use crate::db::select;
 use crate::error::{Result, refuse};
-use crate::formats::{Source, Table};
+use crate::formats::{Row, Source, Table};
 use crate::library::Library;
 use crate::values::{Barcode, CopyId, Day, text};
 
@@ -100,15 +100,20 @@ pub async fn stocktake(library: &Library, actor: &Actor, scans: Source, shelf: O
 fn read(scans: &Source, shelf: Option<String>) -> Result<HashMap<String, (String, Option<String>)>> {
     const HEADER_ROWS: usize = 10;
     let (mut seen, mut columns) = (HashMap::default(), (0, Some(1)));
-    let table = scans.tables()?.into_iter().next().unwrap_or(Table::Delimited(b','));
-    scans.each_row(&table, &mut |row| {
-        let column = |field| {
-            let is_named = |cell: &String| Field::named(cell, Kind::Titles).is_some_and(|(named, _)| named == field);
-            row.cells.iter().position(is_named)
-        };
+    let column = |row: &Row, field| {
+        row.cells.iter().position(|cell| Field::named(cell, Kind::Titles).is_some_and(|(named, _)| named == field))
+    };
+    let has_header = |table: &&Table| {
+        scans
+            .first_rows(table, HEADER_ROWS)
+            .is_ok_and(|rows| rows.iter().any(|row| column(row, Field::Barcode).is_some()))
+    };
+    let tables = scans.tables()?;
+    let table = tables.iter().find(has_header).or(tables.first()).unwrap_or(&Table::Delimited(b','));
+    scans.each_row(table, &mut |row| {
         // Whatever stands above a header is no scan.
-        if let Some(barcodes) = (row.number <= HEADER_ROWS).then(|| column(Field::Barcode)).flatten() {
-            (seen, columns) = (HashMap::default(), (barcodes, column(Field::Shelf)));
+        if let Some(barcodes) = (row.number <= HEADER_ROWS).then(|| column(&row, Field::Barcode)).flatten() {
+            (seen, columns) = (HashMap::default(), (barcodes, column(&row, Field::Shelf)));
             return Ok(ControlFlow::Continue(()));
         }
         let cell = |at: usize| row.cells.get(at).and_then(|cell| text::cleaned(cell));

@@ -165,7 +165,12 @@ fn a_book_of_ours_is_not_heard_inside_a_longer_name() {
     ] {
         assert_eq!(each(&town.json(&format!("ask `{question}`"))["about"], "title"), [""; 0], "{question}");
     }
-    for question in ["do you hvae holes available", "Where's Holes shelved?", "Who wrote Holes, and is it in?"] {
+    for question in [
+        "do you hvae holes available",
+        "Could I get Holes by the end of October?",
+        "Where's Holes shelved?",
+        "Who wrote Holes, and is it in?",
+    ] {
         assert_eq!(each(&town.json(&format!("ask `{question}`"))["about"], "title"), ["Holes"], "{question}");
     }
 }

@@ -334,7 +334,13 @@ fn about_held(
     require(clause.count(&[Not, Zero]) <= 1, "a double negative")?;
     let denied = clause.says_any(&[Not, Zero]);
     let at = |meaning| clause.0.iter().position(|token| *token == Token::Says(meaning));
-    require(clause.periods().next().is_none(), "the date")?;
+    let is_due_in = |(first, last)| {
+        !denied
+            && clause.says(Due)
+            && !clause.says(In)
+            && work.next_due_back.is_some_and(|due| (first..=last).contains(&due))
+    };
+    require(clause.periods().all(is_due_in), "the date")?;
     require(!clause.says(Yours) || (clause.says(In) && !clause.says_any(&[Out, Verb])), "whose it is")?;
     require(at(Reserved).is_none_or(|verb| at(People).is_some_and(|people| people < verb)), "who reserved it")?;
     if clause.says(SetAside) {
@@ -369,9 +375,13 @@ fn about_held(
         (_, true) => actual == 0,
     };
     let is_only_to_read = work.reference > 0 && work.reference == work.copies;
-    if is_only_to_read && has_shelf && !denied && clause.count(&[In, Out]) == clause.count(&[Shelved]) {
+    if is_only_to_read
+        && (has_shelf || clause.says(Reference))
+        && !denied
+        && clause.count(&[In, Out]) == clause.count(&[Shelved])
+    {
         require(whole(work.reference), "the number of copies")?;
-        told.shelf = true;
+        told.shelf |= has_shelf;
     } else if (clause.says(In) && !dated) || (has_shelf && !clause.says(Reference)) {
         require(whole(work.available) && (denied || !clause.says(Out)), "what is on the shelf")?;
         told.whether |= (work.available > 0) != denied;

@@ -2,7 +2,8 @@
 
 use super::clause::{Clause, clauses};
 use super::phrases::Meaning::*;
-use super::tokens::Token;
+use super::tokens::{self, Token};
+use crate::assistant::draft::Draft;
 use crate::operations::information::Information;
 use crate::values::Day;
 
@@ -23,7 +24,7 @@ pub fn check(
     sentences: &[Vec<Token>],
     information: &Information,
     asked: Option<Day>,
-    yes_means_open: Option<bool>,
+    draft: &Draft,
 ) -> Result<(), String> {
     let mut hours = Hours::new(information, asked);
     let sentences: Vec<Vec<Vec<Token>>> = sentences.iter().map(|sentence| clauses(sentence)).collect();
@@ -31,8 +32,15 @@ pub fn check(
     let first =
         sentences.iter().flatten().next().map(|tokens| Clause(tokens)).filter(|first| first.says_any(&[Yes, No]));
     let is_open = information.calendar.is_open(asked.unwrap_or(information.today));
-    // To "are you open at eight?", a yes or no may be about the hour; it is kept only where the day settles it.
-    let is_yes = yes_means_open.map_or((!is_open).then_some(false), |means_open| Some(means_open == is_open));
+    // Otherwise a yes or no is kept only where the day settles it.
+    let is_yes = match draft.at.as_deref().and_then(tokens::leading_time) {
+        Some(time) => Some(
+            bounds_on(information, asked.unwrap_or(information.today))
+                .chunks(2)
+                .any(|open| (open[0]..open[1]).contains(&time)),
+        ),
+        None => draft.aspects.yes_means_open.map_or((!is_open).then_some(false), |open| Some(open == is_open)),
+    };
     if first.is_some_and(|first| Some(first.says(Yes)) != is_yes) {
         return Err("its yes or no does not fit the hours".to_owned());
     }
@@ -109,11 +117,15 @@ fn gives_hours_first(clause: Clause, today: Day) -> bool {
         && !clause.says(All)
 }
 
-fn holds_on(clause: Clause, information: &Information, day: Day) -> Result<(), String> {
+/// The minutes at which the library opens and closes, in turn.
+fn bounds_on(information: &Information, day: Day) -> Vec<u32> {
     let hours = information.calendar.hours_on(day.weekday()).filter(|_| information.calendar.is_open(day));
     let minutes = |clock: &str| Some(clock[..2].parse::<u32>().ok()? * 60 + clock[3..].parse::<u32>().ok()?);
-    let bounds: Vec<u32> =
-        hours.iter().flat_map(|hours| hours.split([',', '-'])).filter_map(|clock| minutes(clock.trim())).collect();
+    hours.iter().flat_map(|hours| hours.split([',', '-'])).filter_map(|clock| minutes(clock.trim())).collect()
+}
+
+fn holds_on(clause: Clause, information: &Information, day: Day) -> Result<(), String> {
+    let bounds = bounds_on(information, day);
     let is =
         |&(said, may_be_later): &(u32, bool), bound: &u32| said == *bound || (may_be_later && said + 720 == *bound);
     let times = times_in(clause);

@@ -42,7 +42,7 @@ pub fn check(words: &str, draft: &Draft, information: &Information) -> Result<()
         Some(day) if draft.about.is_empty() && draft.lacking.is_empty() => {
             let reason = day.and_then(|day| information.calendar.closure_on(day)?.reason.as_deref()).map(text::fold);
             let atoms: Vec<Atom> = atoms.into_iter().filter(|atom| Some(&atom.folded) != reason.as_ref()).collect();
-            hours::check(&tokens::sentences(&atoms, &[], today)?, information, day, draft.aspects.yes_means_open)
+            hours::check(&tokens::sentences(&atoms, &[], today)?, information, day, draft)
         }
         _ if !draft.about.is_empty() || !draft.lacking.is_empty() || draft.is_list => {
             books::check(&tokens::sentences(&atoms, &books::names(&subjects), today)?, subjects, draft, information)

@@ -115,14 +115,14 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     (&[Zero], "no|none|neither"),
     (&[Zero, People], "nobody|no one|noone|nobody else|no one else"),
     (&[Only], "only|sole|single|a single|just the"),
-    (&[All], "all|every|each"),
+    (&[All], "all|every|each|each one|every one"),
     (&[Both], "both"),
     (&[AtLeastOne, Copy], "a copy"),
     (&[Other], "the other|the other one|another|the second|other"),
     (&[First], "first|next|earlier|earliest|soonest|the first one|the next one|at the earliest"),
     (&[Copy], "copy"),
     (&[Copies], "copies"),
-    (&[People], "people|person|members|member|readers|reader|patrons|others|other people|borrowers"),
+    (&[People], "people|person|people long|members|member|readers|reader|patrons|others|other people|borrowers"),
     (&[Of], "of|out of"),
     (
         &[Held],
@@ -133,16 +133,19 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     (&[Not, Held], "havent|hasnt|couldnt find|could not find|cant find|cannot find|didnt find|lack"),
     (
         &[In],
-        "available|availability|on the shelf|on shelf|on the shelves|on our shelves|on our shelf|in stock|free|left|here|there|\
+        "available|availability|on the shelf|on shelf|on the shelves|on our shelves|on our shelf|in stock|free|left|there|\
         borrow|borrowed today|be borrowed|to borrow|for borrowing|for loan|for checkout|to check out|check it out|ready|take it|take it home|\
-        pick it up|pick up|to pick up|is in|are in|its in|lendable|borrowing|\
+        pick it up|pick up|to pick up|is in|are in|its in|lendable|borrowing|be picked up|be collected|be taken home|dont need one|dont need a hold|wont need a hold|\
         have it in|is back|its back|are back|came back|no need to wait|no wait|waiting for you|straight away|right away",
     ),
-    (&[In, Shelved], "find it|find them|find|youll find|you will find|can be found|shelved|located|sitting"),
+    (
+        &[In, Shelved],
+        "here|on site|in the building|find it|find them|find|youll find|you will find|can be found|shelved|located|sitting",
+    ),
     (&[Not, In], "unavailable"),
     (
         &[Out],
-        "out|on loan|out on loan|checked out|borrowed|lent|lent out|loaned|loaned out|taken out|with other readers|with readers|hasnt been returned|has not been returned|hasnt come back|has not come back|with a borrower|with someone else|on loans|\
+        "out|on loan|out on loan|checked out|borrowed|lent|lent out|loaned|loaned out|taken out|with other readers|with readers|hasnt been returned|has not been returned|hasnt come back|has not come back|with a borrower|with the borrower|with its borrower|with someone else|on loans|\
         with another reader|with other members|with another member|with borrowers",
     ),
     (
@@ -225,7 +228,7 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     ),
     (
         &[Held],
-        "in the librarys catalog|in the library catalog|part of the collection|among our books|among our titles|in our system|in the system|in our records|in our inventory",
+        "in the librarys catalog|in the library catalog|part of the collection|among our books|among our titles|part of the librarys collection|in our system|in the system|in our records|in our inventory",
     ),
     (
         &[Waiting],
@@ -248,20 +251,23 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
         surely|apparently|evidently|according|per|as per|via|about that|on that|for this|for that|these days|facts show|tell me|\
         fully|if you meant|running|rest assured|dont worry|no worries|not to worry|fear not|never mind|patient|hang on|hang in there|hold on|sit tight|hold tight|\
         if nobody is waiting|if no one is waiting|as long as nobody is waiting|as long as no one is waiting|assuming you place a hold|\
-        assuming you place a hold today|was written|this coming|came up|in length|with that title|by that title|of that name|with that name|for a hold placed today|for a new hold|\
+        assuming you place a hold today|was written|this coming|came up|in length|if you place it today|if you place it now|if you place one today|if you place one now|with that title|by that title|of that name|with that name|for a hold placed today|for a new hold|\
         for your book club|for book club|a loan|soon|titles|items|at once|at a time|at any one time|maximum|the limit|limit|provided nobody is waiting|\
         provided no one is waiting|provided no one else is waiting|for them|the wait|books for",
     ),
-    (&[Overdue], "overdue|overdue loan|late|past due|past its due date"),
+    (
+        &[Overdue],
+        "overdue|overdue loan|should have been returned|should have come back|should have been back|late|past due|past its due date",
+    ),
     (
         &[Waiting],
-        "waiting|queue|in the queue|in line|waiting list|waitlist|holds|reservations|ahead of you|ahead|in front of you|queuing|queued|\
+        "waiting|queue|in the queue|in line|waiting list|waitlist|holds|reservations|ahead of you|before you|ahead|in front of you|queuing|queued|\
                 waiting in line|waiting in the queue|waiting on the list|on the list|wait list|requests|existing holds|holds on it|holds queue|hold queue",
     ),
     (
         &[Waiting, ForOthers],
         "for another member|for another reader|for another borrower|for someone|for a member|for a reader|for a borrower|for other|\
-        for someone else|for somebody else|for somebody|for another patron|for another person|for someone elses hold|for a hold",
+        for someone else|for somebody else|for somebody|for another patron|for another person|for someone elses hold|for someones hold|for another members hold|for a hold",
     ),
     (
         &[Reserved],
@@ -282,12 +288,12 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
     (&[Other], "a second|a second copy"),
     (
         &[Yes],
-        "today is fine|today works|today it is|you bet|happily yes|lucky you|by all means|definitely|yup|good timing|perfect timing",
+        "today is fine|today works|that works|today it is|you bet|happily yes|lucky you|by all means|definitely|yup|good timing|perfect timing",
     ),
     (
         &[In],
         "take|take out|take it out|take one|take home|take away|check out|check one out|collect|collect it|lend|lend it|lend you|to lend|\
-        waiting in|waiting on|waiting at|ready to go|yours for the taking|yours to borrow|in the building|on hand|to hand|at hand|on site|\
+        waiting in|waiting on|waiting at|ready to go|yours for the taking|yours to borrow|on hand|to hand|at hand|\
         neednt wait|dont need to wait|dont have to wait|wont have to wait|wont need to wait|no waiting|without waiting|immediately|\
         have one in|copy in|copies in|reach you|reaches you|get to you|your turn|youll see it|pick one up|grab it|grab one|grab a copy|borrowable|\
         up for grabs|yours|go home with you|a choice of|choose from|take your pick",
@@ -359,13 +365,14 @@ pub const PHRASES: &[(&[Meaning], &str)] = &[
         &[Reference],
         "reference|for reference|read it here|read here|read it in the library|read in the library|\
         for reading in the library|for use in the library|library use|stays in the library|on the premises|non circulating|in library reading|available to read in the library|to read in the library|be read in the library|\
-        be read here|be read on the premises|consult it on site|available to consult|to consult|stay in the building|stay in the library|for consultation|in the library only|\
+        be read here|be read on the premises|consult it on site|use|read|view|reading|consult|browse|look at|non lending|doesnt circulate|does not circulate|\
+        inside the library only|inside the library|while youre here|available to consult|to consult|stay in the building|stay in the library|for consultation|in the library only|\
         read in the building|use it in the building|browse it|consult it|in house use|here in the library|to read here|read it in the librarys",
     ),
     (&[Open], "open|opens|opening"),
     (&[First, Open], "reopen|reopens|open again"),
-    (&[Close], "close|closes|closing|shut at"),
-    (&[Closed], "closed|shut"),
+    (&[Close], "close|closes|closing|shut at|shuts"),
+    (&[Closed], "closed|shut|closure"),
     (&[Until], "until|till|til|through"),
     (&[Except], "except|except for|apart from"),
     (&[Today], "today|todays|tonight|this evening"),

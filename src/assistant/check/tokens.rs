@@ -154,6 +154,14 @@ fn days_agree(sentence: &[Token], today: Day) -> Result<(), String> {
     }
 }
 
+/// The minutes after midnight that a text begins with, if it leaves no doubt of the half of the day.
+pub fn leading_time(text: &str) -> Option<u32> {
+    match time(Some(&atoms(&text.replace("noon", "12pm"))).filter(|atoms| !atoms.is_empty())?)?.0[..] {
+        [Token::Time(minutes, false)] => Some(minutes),
+        _ => None,
+    }
+}
+
 /// The first time of day, or date other than today's.
 pub fn first_appointment(atoms: &[Atom], today: Day) -> Option<&[Atom]> {
     (0..atoms.len()).find_map(|at| {
@@ -331,8 +339,13 @@ fn time(atoms: &[Atom]) -> Reading {
 }
 
 fn span(atoms: &[Atom]) -> Reading {
-    if let Some(length) = starts_with(atoms, "a week today|a week|a weeks|a fortnight") {
-        return Some((vec![Token::Span(if atoms[1].folded == "fortnight" { 14 } else { 7 })], length));
+    if let Some(length) = starts_with(atoms, "a week today|a week|a weeks|a fortnight|a couple of days") {
+        let days = match atoms[1].folded.as_str() {
+            "fortnight" => 14,
+            "couple" => 2,
+            _ => 7,
+        };
+        return Some((vec![Token::Span(days)], length));
     }
     let unit = 1 + usize::from(atoms.get(1)?.raw == "-");
     let days = match atoms.get(unit)?.folded.as_str() {

@@ -245,7 +245,6 @@ fn by_slips(query: &Query, typed: &[&str], name: &[&str], context: usize) -> Nam
         // With one letter for another, a short word is as likely another name: "Brida" and "Bride".
         let least = if strsim::hamming(typed, word).ok() == Some(1) { 7 } else { 6 };
         match slips {
-            Some(1) if context >= 2 && length >= 5 && is_fumble(typed, word) => Naming::Corrected,
             Some(1) if context >= 4 && (unknown || is_keying_slip(typed, word)) => Naming::Corrected,
             Some(1)
                 if unknown
@@ -255,21 +254,16 @@ fn by_slips(query: &Query, typed: &[&str], name: &[&str], context: usize) -> Nam
                 Naming::Corrected
             }
             Some(1) if context >= 2 || (unknown && (inflected || is_keying_slip(typed, word))) => Naming::Unsure,
-            Some(_) if unknown && context >= 3 && length >= 7 => Naming::Corrected,
+            Some(slips)
+                if unknown && context >= 3 && length >= 7 && (slips == 1 || typed.get(..1) == word.get(..1)) =>
+            {
+                Naming::Corrected
+            }
             Some(2) if unknown && context >= 2 && length >= 6 => Naming::Unsure,
             _ => Naming::No,
         }
     };
     changed.iter().map(one).max().unwrap_or(Naming::No)
-}
-
-/// Two letters swapped, or one doubled or undoubled: hardly any two titles differ so.
-fn is_fumble(typed: &str, word: &str) -> bool {
-    match spelling::differing_parts(typed, word) {
-        (extra, "") => typed.contains(&extra.repeat(2)),
-        ("", dropped) => word.contains(&dropped.repeat(2)),
-        (a, b) => a.chars().count() == 2 && a.chars().rev().eq(b.chars()),
-    }
 }
 
 /// Whether a single change is one that fingers or ears make, rather than one that makes another word.
@@ -278,7 +272,8 @@ fn is_keying_slip(typed: &str, word: &str) -> bool {
     let at_an_end = word.get(1..) == Some(typed) || word.strip_prefix(typed).is_some();
     match spelling::differing_parts(typed, word) {
         ("", _) => !at_an_end || word.len() >= 8,
-        (a, b) if b.is_empty() || a.chars().count() == 2 => is_fumble(typed, word),
+        (extra, "") => typed.contains(&extra.repeat(2)),
+        (a, b) if a.chars().count() == 2 => a.chars().rev().eq(b.chars()),
         (a, b) => ALIKE.iter().any(|row| row.contains(&[a, b].concat()) || row.contains(&[b, a].concat())),
     }
 }
