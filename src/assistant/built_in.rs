@@ -200,7 +200,12 @@ impl Answerer<'_, '_> {
             let rest = self.question.masking(words.clone());
             let is_plural = rest.has("are|both|either|they|them|these|those");
             let is_singular = typed.contains('&') || rest.has("it|its") || rest.phrase_at(0, "is").is_some();
-            let parts = if (joins("and") && !is_singular) || joins("or") || is_plural { parts } else { Vec::new() };
+            let is_list = (joins("and") && !is_singular) || (joins("or") && !rest.has("it|its")) || is_plural;
+            let quotes = self.question.words[words.clone()].iter().filter(|word| word.opens_quote).count();
+            let is_one_quote = quotes == 1
+                && self.question.words[words.start].opens_quote
+                && self.question.words[words.end - 1].closes_quote;
+            let parts = if is_list && !is_one_quote { parts } else { Vec::new() };
             // Within one title, "and the" has no capital.
             let begins_anew = |part: &Range<usize>| {
                 let first = &self.question.words[part.start];

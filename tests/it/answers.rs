@@ -160,6 +160,7 @@ fn a_book_of_ours_is_not_heard_inside_a_longer_name() {
     for question in [
         "When can I get personal demon?",
         "When can I get the twelve chairs?",
+        "Have you got \"Holes and Personal\"?",
         "Can I borrow A Child Called \"It\" today?",
         "Is 'The Magicians' Guild' on loan at present?",
     ] {

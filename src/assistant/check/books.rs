@@ -134,6 +134,12 @@ pub fn check(
             }
         }
     }
+    // "Yes, Catching Fire is in" is no answer about The Hunger Games.
+    let named: Vec<&Vec<usize>> = sentences.iter().flat_map(|tokens| Clause(tokens).names(NameKind::Title)).collect();
+    let is_asked = |books: &&Vec<usize>| books.iter().any(|book| reader.asked.contains(book));
+    if !draft.about.is_empty() && !named.is_empty() && !named.iter().any(is_asked) {
+        return Err("it names another book, and not the one that was asked about".to_owned());
+    }
     if reader.asked.is_empty() && !reader.subjects[..draft.suggestions.len()].iter().any(|subject| subject.told.whether)
     {
         return Err("it does not say whether any of the listed books can be borrowed".to_owned());
