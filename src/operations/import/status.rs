@@ -1,5 +1,9 @@
 //! What a cell of a status column says of a copy.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
 use crate::catalogue::CopyStatus::{self, ClaimedReturned, Damaged, InStock, Lost, Missing, Withdrawn};
 use crate::values::text;
 
@@ -14,6 +18,8 @@ const fn of(status: CopyStatus) -> Status {
     Status { status, is_out: false, is_reference: false }
 }
 
+/// In words.
+const LONGEST_PHRASE: usize = 3;
 /// Folded phrases, which may stand anywhere in the cell. The first row that has one counts.
 const PHRASES: [(Status, &str); 9] = [
     (of(ClaimedReturned), "claimed returned|claims returned|claimedreturned"),
@@ -38,7 +44,16 @@ const PHRASES: [(Status, &str); 9] = [
 ];
 
 pub fn named(written: &str) -> Option<Status> {
-    let cell = format!(" {} ", text::fold(written));
-    let says = |phrase: &str| cell.contains(&format!(" {phrase} ")) && !cell.contains(&format!(" not {phrase} "));
-    PHRASES.iter().find(|(_, phrases)| phrases.split('|').any(says)).map(|(status, _)| *status)
+    static ROWS: LazyLock<HashMap<&str, usize>> = LazyLock::new(|| {
+        PHRASES
+            .iter()
+            .zip(0..)
+            .flat_map(|((_, phrases), row)| phrases.split('|').map(move |phrase| (phrase, row)))
+            .collect()
+    });
+    let folded = text::fold(written);
+    let words: Vec<&str> = text::words(&folded).collect();
+    let starts = (0..words.len()).filter(|&at| at == 0 || words[at - 1] != "not");
+    let runs = starts.flat_map(|at| (at + 1..=words.len().min(at + LONGEST_PHRASE)).map(move |end| at..end));
+    Some(PHRASES[*runs.filter_map(|run| ROWS.get(words[run].join(" ").as_str())).min()?].0)
 }
