@@ -73,8 +73,7 @@ pub async fn find(library: &Library, question: &Question) -> Result<Vec<Mention>
         // A run with "and" in it may be a list of books, which `parts` takes apart.
         let is_list = |run: &&Mention| question.words[run.words.start..run.words.end - 1].iter().any(is_joining);
         let is_mixed = |run: &&Mention| {
-            run.marked
-                && question.words[run.words.clone()].iter().any(|word| is_lower(question, word) && !is_small(word))
+            run.marked && question.words[run.words.clone()].iter().any(|word| lacks_capital(question, word))
         };
         let list = unheld.filter(is_list).filter(|run| run.score > mention.score - DOUBT / 2.0 && !is_mixed(run));
         let perhaps = held.filter(|_| list.is_none()).map(|held| held.words.clone());
@@ -131,9 +130,8 @@ impl Mention {
 
         // What is odd in a title counts for little once the catalogue vouches for it.
         let pauses: f32 = inner.iter().map(|word| [0.0, 7.0, 12.0][word.after as usize]).sum();
-        let is_lower = |word: &Word| is_lower(question, word);
-        let mixed_case = 2.0 * count(&|word| word.capital).min(2.0) * count(&|word| is_lower(word) && !is_small(word));
-        let dangles = |word: &Word| f32::from(u8::from(is_small(word) && is_lower(word))) * 4.0;
+        let mixed_case = 2.0 * count(&|word| word.capital).min(2.0) * count(&|word| lacks_capital(question, word));
+        let dangles = |word: &Word| f32::from(u8::from(is_small(word) && is_lower(question, word))) * 4.0;
         let dangling = dangles(last) + if text::listed("a an the", &first.folded) { 0.0 } else { dangles(first) };
         let oddness = if quoted { 0.0 } else { pauses + mixed_case + dangling };
         let is_idle = !marked && words.iter().all(|word| phrasing::is_usual(&word.folded));
@@ -249,11 +247,16 @@ fn is_lower(question: &Question, word: &Word) -> bool {
     question.text[word.bytes.clone()].starts_with(char::is_lowercase)
 }
 
+/// In a title that is typed with capitals, this word would have one.
+fn lacks_capital(question: &Question, word: &Word) -> bool {
+    is_lower(question, word) && !is_small(word)
+}
+
 /// Whether a run adds words to a title of ours that its capitals rule out. Any title begins with one,
 /// and someone who gives its later words theirs would have given one to a further word too.
 fn overruns(question: &Question, run: &Range<usize>, title: &Range<usize>) -> bool {
     let words = &question.words;
-    let is_idle = |at: usize| is_lower(question, &words[at]) && !is_small(&words[at]);
+    let is_idle = |at: usize| lacks_capital(question, &words[at]);
     let is_in_title_case = title.len() > 1 && words[title.end - 1].capital;
     let (before, after) = ((run.start..title.start).any(is_idle), (title.end..run.end).any(is_idle));
     run.start <= title.start + usize::from(is_small(&words[title.start]))

@@ -139,7 +139,8 @@ pub fn mended(word: String) -> String {
     let is_a_word = is_common(&word)
         || text::listed("wandering whither cheeked choked chucked checker checkers", &word)
         || word.ends_with('s');
-    text::words(KEY_WORDS).find(is_meant).filter(|_| !is_a_word).map_or(word.clone(), str::to_owned)
+    let key = if is_a_word { None } else { text::words(KEY_WORDS).find(is_meant) };
+    key.map_or(word, str::to_owned)
 }
 
 pub fn share_of_titles(word: &str) -> Option<f32> {

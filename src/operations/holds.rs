@@ -191,7 +191,7 @@ pub async fn list(library: &Library, actor: &Actor, request: ListHolds) -> Resul
             for works in works.chunks(LISTED_AT_ONCE) {
                 let stocks = Stock::load_many(&mut conn, works, today).await?;
                 found.extend(views(&mut conn, &stocks, wanted, None).await?);
-                if (0..=found.len() as i64).contains(&request.page.reach()) {
+                if request.page.is_filled_by(found.len()) {
                     break;
                 }
             }

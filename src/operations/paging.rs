@@ -29,6 +29,11 @@ impl Page {
         self.limit.map_or(-1, |limit| i64::from(self.offset) + i64::from(limit) + 1)
     }
 
+    /// Whether this many of a list's first items are all that `cut` needs.
+    pub(super) fn is_filled_by(self, count: usize) -> bool {
+        (0..=count as i64).contains(&self.reach())
+    }
+
     /// Leaves the page's items, and gives whether more followed.
     pub(super) fn cut<T>(self, items: &mut Vec<T>) -> bool {
         items.drain(..items.len().min(self.offset as usize));

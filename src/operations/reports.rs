@@ -107,7 +107,7 @@ pub async fn report(library: &Library, actor: &Actor, report: Report, page: Page
         Report::MostBorrowed { year } => (&["loans", "title", "author", "id"], most_borrowed(conn, year, limit).await?),
         Report::HoldsPerCopy { at_least } => (
             &["holds", "copies", "holds_per_copy", "title", "author", "id"],
-            holds_per_copy(conn, today, at_least, limit).await?,
+            holds_per_copy(conn, today, at_least, page).await?,
         ),
         Report::NeverBorrowed => {
             (&["title", "author", "year", "copies", "shelf", "id"], never_borrowed(conn, limit).await?)
@@ -176,12 +176,11 @@ async fn most_borrowed(conn: &mut Conn, year: Option<u16>, limit: i64) -> Result
     arrays(sqlx::query_scalar(sql).bind(year.unwrap_or(0)).bind(limit).fetch_all(conn).await?)
 }
 
-async fn holds_per_copy(conn: &mut Conn, today: Day, at_least: f64, limit: i64) -> Result<Rows> {
+async fn holds_per_copy(conn: &mut Conn, today: Day, at_least: f64, page: Page) -> Result<Rows> {
     let mut demand: Vec<(f64, usize, usize, Title)> = Vec::new();
     for works in queues::works_by_demand(conn).await?.chunks(128) {
         let most = works[0].1;
-        let is_page_full = (0..=demand.partition_point(|row| row.0 >= most) as i64).contains(&limit);
-        if most < at_least || is_page_full {
+        if most < at_least || page.is_filled_by(demand.partition_point(|row| row.0 >= most)) {
             break;
         }
         for stock in Stock::load_many(conn, &works.iter().map(|work| work.0).collect::<Vec<_>>(), today).await? {
