@@ -7,14 +7,27 @@ use crate::values::MemberId;
 pub enum Actor {
     Public,
     Member(MemberId),
-    /// Holds the name that the audit trail records.
-    Staff(String),
+    /// The audit trail records both fields, since a token and a person may have one name.
+    Staff {
+        name: String,
+        token_id: Option<i64>,
+    },
 }
 
 impl Actor {
+    pub fn staff(name: impl Into<String>) -> Self {
+        Self::Staff { name: name.into(), token_id: None }
+    }
+
+    pub fn token_id(&self) -> Option<i64> {
+        match self {
+            Self::Staff { token_id, .. } => *token_id,
+            _ => None,
+        }
+    }
     pub fn staff_name(&self) -> Option<&str> {
         match self {
-            Self::Staff(name) => Some(name),
+            Self::Staff { name, .. } => Some(name),
             _ => None,
         }
     }
@@ -33,7 +46,7 @@ impl Actor {
     /// Staff act for anyone, and a member for themselves. Nobody else learns whether `member` exists.
     pub fn require_access_to(&self, member: Option<MemberId>) -> Result<()> {
         match self {
-            Self::Staff(_) => Ok(()),
+            Self::Staff { .. } => Ok(()),
             Self::Member(own) if member == Some(*own) => Ok(()),
             _ => {
                 let message = "Members can see and change only their own record.";

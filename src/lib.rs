@@ -4,10 +4,12 @@ pub mod error;
 
 pub mod values;
 
+pub mod access;
 pub mod actor;
 pub mod clock;
 pub mod db;
 pub mod library;
+pub mod priority;
 pub mod web;
 
 pub mod formats;

@@ -45,7 +45,7 @@ table! {
         mail_from: Option<String>,
         /// The page that staff write for members, a paragraph to a line.
         information: Option<String>,
-        /// Where `daily` keeps its backups.
+        /// Where `daily` keeps its backups. Nothing means beside the library, and an empty text that it makes none.
         backup_folder: Option<String>,
         backups_kept: i64,
         daily_ran_on: Option<Day>,
@@ -108,9 +108,25 @@ impl Library {
     }
 
     /// For a busy server, where a writer would otherwise keep the others waiting while it queued behind the readers.
-    pub fn with_own_writer(&self) -> Self {
+    pub async fn with_own_writer(&self) -> Result<Self> {
         let options = (*self.pool.connect_options()).clone();
-        Self { writers_pool: self.pool.options().clone().max_connections(1).connect_lazy_with(options), ..self.clone() }
+        let writers_pool = self.pool.options().clone().max_connections(1).connect_with(options).await?;
+        Ok(Self { writers_pool, ..self.clone() })
+    }
+
+    /// The same library, read through connections that nobody else queues for.
+    pub fn with_own_readers(&self) -> Self {
+        let options = (*self.pool.connect_options()).clone();
+        Self { pool: self.pool.options().clone().connect_lazy_with(options), ..self.clone() }
+    }
+
+    /// For a change that may take long: in a dry run it gets a private copy, so that no loan waits for it.
+    pub(crate) async fn for_long_change(&self) -> Result<Self> {
+        if !self.dry_run {
+            return Ok(self.clone());
+        }
+        let pool = db::scratch::copy_of(&self.path).await?;
+        Ok(Self { writers_pool: pool.clone(), pool, writer: Arc::default(), ..self.clone() })
     }
 
     /// The same library, seen on another day.
@@ -164,8 +180,15 @@ impl Library {
         }
     }
 
-    /// For the few statements that cannot run in a transaction.
-    pub(crate) fn pool(&self) -> &SqlitePool {
-        &self.pool
+    /// Whatever was deleted stays in the file or its log until this succeeds, which it can't while someone still reads
+    /// the library as it was. It holds nobody up. The last program to close the library does the same.
+    pub async fn overwrite_deleted(&self) -> Result<bool> {
+        if db::wal::is_empty(&self.path) {
+            return Ok(true);
+        }
+        let mut conn = self.pool.acquire().await?;
+        db::wal::copy_back(&mut conn).await?;
+        let Ok(_turn) = self.writer.try_lock() else { return Ok(false) };
+        db::wal::truncate(&mut conn).await
     }
 }

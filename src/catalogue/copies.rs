@@ -85,9 +85,6 @@ pub async fn with_barcode_keys(conn: &mut Conn, keys: &[String]) -> Result<Vec<C
 
 /// In the order of `titles`.
 pub async fn of_titles(conn: &mut Conn, titles: &[TitleId]) -> Result<Vec<Copy>> {
-    let sql = "SELECT group_concat(json_array('copy:' || copies.id, 'title:' || title_id, barcode, barcode_key, \
-            json(iif(labelled, 'true', 'false')), status, json(iif(reference, 'true', 'false')), item_type, shelf, \
-            shelf_mark, price, note, json(iif(edited_at_desk, 'true', 'false')))) \
-        FROM json_each(?) CROSS JOIN copies ON title_id = value";
-    db::packed(conn, sql, db::json(titles.iter().map(|title| title.0))).await
+    db::packed(conn, "json_each(?) CROSS JOIN copies ON title_id = value", db::json(titles.iter().map(|title| title.0)))
+        .await
 }

@@ -2,37 +2,26 @@
 
 use std::slice::from_ref;
 
-use super::{Medium, Title, search::Indexer, work_for};
-use crate::db::{self, Conn, select};
+use super::{Title, search::Indexer, work_for};
+use crate::db::{self, Conn, SuspendedIndex, select};
 use crate::error::Result;
 use crate::values::{Isbn, TitleId, WorkId};
 
-const LEARN_ISBNS: &str = "INSERT OR IGNORE INTO isbns SELECT key, value FROM json_each(?)";
+const LEARN_ISBNS: &str = "INSERT OR IGNORE INTO isbns (isbn, title_id) SELECT key, value FROM json_each(?)";
 const FORGET_ISBNS: &str = "DELETE FROM isbns WHERE (isbn, title_id) IN (SELECT key, value FROM json_each(?))";
 
 pub async fn of_work(conn: &mut Conn, work: WorkId) -> Result<Vec<Title>> {
     of_works(conn, &[work]).await
 }
 
-/// A query of whole titles for `db::packed`.
-macro_rules! titles_from {
-    ($source:literal) => {
-        concat!(
-            r#"SELECT group_concat(concat('["title:', titles.id, '","work:', work_id, '",', json_quote(title_key), ',',
-                json_quote(title), ',', authors, ',', isbns, ',', json_quote(year), ',"', medium, '",', details, ']')) FROM "#,
-            $source
-        )
-    };
-}
-
 pub async fn of_works(conn: &mut Conn, works: &[WorkId]) -> Result<Vec<Title>> {
-    let sql = titles_from!("json_each(?) CROSS JOIN titles ON work_id = value");
-    db::packed(conn, sql, db::json(works.iter().map(|work| work.0))).await
+    let source = "json_each(?) CROSS JOIN titles ON work_id = value";
+    db::packed(conn, source, db::json(works.iter().map(|work| work.0))).await
 }
 
 pub async fn with_ids(conn: &mut Conn, ids: &[TitleId]) -> Result<Vec<Title>> {
-    let sql = titles_from!("json_each(?) CROSS JOIN titles ON titles.id = value");
-    db::packed(conn, sql, db::json(ids.iter().map(|id| id.0))).await
+    let source = "json_each(?) CROSS JOIN titles ON titles.id = value";
+    db::packed(conn, source, db::json(ids.iter().map(|id| id.0))).await
 }
 
 pub async fn with_isbns(conn: &mut Conn, isbns: &[&Isbn]) -> Result<Vec<Title>> {
@@ -42,8 +31,8 @@ pub async fn with_isbns(conn: &mut Conn, isbns: &[&Isbn]) -> Result<Vec<Title>> 
 }
 
 pub async fn with_keys(conn: &mut Conn, keys: &[&str]) -> Result<Vec<Title>> {
-    let sql = titles_from!("titles WHERE title_key IN (SELECT value FROM json_each(?))");
-    db::packed(conn, sql, db::json(keys.iter().copied())).await
+    let source = "titles WHERE title_key IN (SELECT value FROM json_each(?))";
+    db::packed(conn, source, db::json(keys.iter().copied())).await
 }
 
 pub async fn known_keys(conn: &mut Conn, keys: &[String]) -> Result<Vec<String>> {
@@ -53,35 +42,8 @@ pub async fn known_keys(conn: &mut Conn, keys: &[String]) -> Result<Vec<String>>
 
 /// Up to `limit` titles in the order they were added, from the one after `after`.
 pub async fn page(conn: &mut Conn, after: TitleId, limit: i64) -> Result<Vec<Title>> {
-    let sql = titles_from!("(SELECT * FROM titles WHERE id > ?1 ->> 0 ORDER BY id LIMIT ?1 ->> 1) AS titles");
-    db::packed(conn, sql, db::json([after.0, limit])).await
-}
-
-/// What a title must have to be worth reading. The audience is any part of it.
-pub struct Sieve {
-    pub medium: Option<Medium>,
-    pub years: Option<(i32, i32)>,
-    pub language: Option<String>,
-    pub audience: Option<String>,
-}
-
-/// Up to `limit` titles that were added before `before`, latest first.
-pub async fn latest(conn: &mut Conn, before: TitleId, sieve: &Sieve, limit: usize) -> Result<Vec<Title>> {
-    let sql = "SELECT * FROM titles WHERE id < ?1 AND (?2 IS NULL OR medium = ?2) \
-               AND (?3 IS NULL OR year BETWEEN ?3 AND ?4) \
-               AND (?5 IS NULL OR instr(details, '\"language\":' || json_quote(?5))) \
-               AND (?6 IS NULL OR details LIKE '%\"audience\":\"%' || ?6 || '%') ORDER BY id DESC LIMIT ?7";
-    let (first, last) = sieve.years.unzip();
-    select!(conn, sql, before, sieve.medium, first, last, &sieve.language, &sieve.audience, limit as i64)
-}
-
-/// The first 10,000 titles by their series, or else latest year first.
-pub async fn ids_in_order(conn: &mut Conn, by_series: bool) -> Result<Vec<TitleId>> {
-    let sql = match by_series {
-        true => "SELECT id FROM titles ORDER BY details ->> 'series' COLLATE NOCASE NULLS LAST LIMIT 10000",
-        false => "SELECT id FROM titles ORDER BY year DESC, id DESC LIMIT 10000",
-    };
-    Ok(sqlx::query_scalar(sql).fetch_all(conn).await?)
+    let source = "(SELECT * FROM titles WHERE id > ?1 ->> 0 ORDER BY id LIMIT ?1 ->> 1) AS titles";
+    db::packed(conn, source, db::json([after.0, limit])).await
 }
 
 /// The work that the grouping rule puts `title` in, among those stored.
@@ -119,15 +81,15 @@ pub async fn add_many(conn: &mut Conn, titles: &[Title], with_isbns: bool) -> Re
 
 /// For filling an empty catalogue: sorting keys and ISBNs once is several times faster than inserting each.
 /// The same transaction must call `resume_lookups`.
-pub async fn suspend_lookups(conn: &mut Conn) -> Result<()> {
-    sqlx::query("DROP INDEX titles_by_key").execute(conn).await?;
-    Ok(())
+pub async fn suspend_lookups(conn: &mut Conn) -> Result<SuspendedIndex> {
+    SuspendedIndex::named(conn, "titles_by_key").await
 }
 
-pub async fn resume_lookups(conn: &mut Conn) -> Result<()> {
-    let sql = "PRAGMA threads = 2; CREATE INDEX titles_by_key ON titles (title_key); \
-               INSERT OR IGNORE INTO isbns SELECT value, titles.id FROM titles, json_each(isbns) ORDER BY 1";
-    sqlx::raw_sql(sql).execute(conn).await?;
+pub async fn resume_lookups(conn: &mut Conn, suspended: SuspendedIndex) -> Result<()> {
+    suspended.resume(conn).await?;
+    let sql =
+        "INSERT OR IGNORE INTO isbns (isbn, title_id) SELECT value, titles.id FROM titles, json_each(isbns) ORDER BY 1";
+    sqlx::query(sql).execute(conn).await?;
     Ok(())
 }
 
@@ -156,7 +118,7 @@ pub async fn remove_many(conn: &mut Conn, indexer: &mut Indexer, titles: &[Title
 
 async fn add_works(conn: &mut Conn, titles: &[Title]) -> Result<()> {
     let works = db::json(titles.iter().map(|title| title.work_id.0));
-    sqlx::query("INSERT OR IGNORE INTO works SELECT value FROM json_each(?)").bind(works).execute(conn).await?;
+    sqlx::query("INSERT OR IGNORE INTO works (id) SELECT value FROM json_each(?)").bind(works).execute(conn).await?;
     Ok(())
 }
 

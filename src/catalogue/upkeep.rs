@@ -29,7 +29,7 @@ pub async fn faults(conn: &mut Conn) -> Result<Vec<&'static str>> {
 
 pub async fn rebuild(conn: &mut Conn) -> Result<()> {
     sqlx::raw_sql("DELETE FROM postings; DELETE FROM spellings; DELETE FROM isbns").execute(&mut *conn).await?;
-    titles::suspend_lookups(conn).await?;
+    let suspended = titles::suspend_lookups(conn).await?;
     let (mut indexer, mut batch) = (Indexer::default(), Vec::new());
     while next_batch(conn, &mut batch).await? {
         for title in &batch {
@@ -44,7 +44,7 @@ pub async fn rebuild(conn: &mut Conn) -> Result<()> {
         }
     }
     indexer.flush(conn).await?;
-    titles::resume_lookups(conn).await
+    titles::resume_lookups(conn, suspended).await
 }
 
 async fn next_batch(conn: &mut Conn, batch: &mut Vec<Title>) -> Result<bool> {

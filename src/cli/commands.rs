@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{access, asking, catalogue, files, lending, members, running, serving};
-use crate::operations::{availability, check_in, check_out, find, init, log, renew, settings};
+use crate::operations::{availability, check_in, check_out, daily, find, init, log, renew, settings};
 use crate::values::Day;
 
 /// A town library's catalogue, lending desk and assistant
@@ -125,9 +125,9 @@ pub enum Command {
     /// Show or change the settings that hold for the whole library
     #[command(after_help = "Example: bookdesk settings --pickup-days 10")]
     Settings(settings::ChangeSettings),
-    /// Expire holds, forget old borrowers, and send notices
+    /// Expire holds, forget old borrowers, send notices, and make the day's backup
     #[command(after_help = "Example: bookdesk daily")]
-    Daily,
+    Daily(daily::RunDaily),
     /// Show the notices that are waiting to go out
     #[command(after_help = "Example: bookdesk notices --printed-on 2026-10-12")]
     Notices {

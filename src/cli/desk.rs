@@ -55,7 +55,7 @@ async fn remind_of_daily(session: &Session) -> Result<()> {
     match settings::show(&session.library, &session.staff).await?.daily_ran_on {
         Some(day) if session.library.now().today - day <= 1 => Ok(()),
         Some(day) => alert(&format!("`bookdesk daily` is overdue: it last ran on {}.", day.in_words())),
-        None => alert("`bookdesk daily` has never run, so no notices have gone out."),
+        None => alert("`bookdesk daily` has never run, so there are no notices and no backups."),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::BufWriter,
+    io::{BufWriter, IsTerminal},
     path::{Path, PathBuf},
     time::Duration,
     time::Instant,
@@ -12,10 +12,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::{cell, table};
 use super::{Status, session::Session};
-use crate::desk::wording::import_outcome;
+use crate::desk::wording::{import_outcome, import_undone_text};
 use crate::error::{Result, refuse};
 use crate::formats::{Encoding, Source};
 use crate::operations::export::{self, ExportFormat};
+use crate::operations::import::undo::{self, PastImport, UndoImport};
 use crate::operations::import::{self, Import, Kind, Remark, Report};
 use crate::operations::stocktake::{self, Finding, Stocktake};
 use crate::values::text;
@@ -25,14 +26,34 @@ const REMARKS_SHOWN: usize = 10;
 const BAR_DELAY: Duration = Duration::from_millis(400);
 
 #[derive(clap::Args)]
+#[command(subcommand_negates_reqs = true, disable_help_subcommand = true)]
 pub struct ImportArguments {
-    /// A file; - for standard input; or the word undo, to take back the last import
-    file: PathBuf,
+    /// A file, or - for standard input
+    #[arg(required = true)]
+    file: Option<PathBuf>,
     /// Report what would happen, and change nothing
-    #[arg(long)]
+    #[arg(long, global = true)]
     dry_run: bool,
     #[command(flatten)]
     request: Import,
+    #[command(subcommand)]
+    command: Option<ImportCommand>,
+}
+
+#[derive(clap::Subcommand)]
+enum ImportCommand {
+    /// List the imports, latest first
+    #[command(after_help = "Example: bookdesk import list")]
+    List,
+    /// Take one import back
+    #[command(after_help = "Example: bookdesk import undo 4 --dry-run")]
+    Undo {
+        #[command(flatten)]
+        request: UndoImport,
+        /// Don't ask first, as is otherwise done at a terminal
+        #[arg(long)]
+        yes: bool,
+    },
 }
 
 #[derive(clap::Args)]
@@ -61,29 +82,42 @@ pub struct StocktakeArguments {
 }
 
 pub async fn import(session: &Session, arguments: ImportArguments) -> Result<Status> {
-    let library = if arguments.dry_run { session.library.dry_run() } else { session.writing().clone() };
-    if arguments.file == Path::new("undo") {
-        return session.out.show(&import::undo::undo(&library, &session.staff).await?, |undone| {
-            let counts = [
-                (undone.titles_removed, "title", "titles"),
-                (undone.copies_removed, "copy", "copies"),
-                (undone.members_removed, "member", "members"),
-                (undone.loans_removed, "loan", "loans"),
-                (undone.holds_removed, "hold", "holds"),
-            ];
-            let removed: String = counts
-                .into_iter()
-                .filter(|(count, ..)| *count > 0)
-                .map(|(count, one, many)| format!(" {} removed.", text::count(count, one, many)))
-                .collect();
-            format!(
-                "{} the import of {}.{removed}",
-                if arguments.dry_run { "Would take back" } else { "Took back" },
-                undone.file
-            )
-        });
+    match arguments.command {
+        Some(ImportCommand::List) => list_imports(session).await,
+        Some(ImportCommand::Undo { request, yes }) => undo_import(session, request, arguments.dry_run, yes).await,
+        None => load(session, arguments).await,
     }
-    let source = Source::open(&arguments.file, arguments.request.encoding)?;
+}
+
+async fn list_imports(session: &Session) -> Result<Status> {
+    let row = |import: &PastImport| {
+        let added = import.added.in_words().join(", ");
+        [import.id.to_string(), import.day.to_string(), import.file.clone(), cell(&import.by), added]
+    };
+    session.out.show(&undo::list(&session.library, &session.staff).await?, |list| {
+        table(&["Id", "Day", "File", "By", "Added"], list.imports.iter().map(row), "There are no imports.")
+    })
+}
+
+async fn undo_import(session: &Session, mut request: UndoImport, dry_run: bool, yes: bool) -> Result<Status> {
+    if dry_run || (!yes && std::io::stdin().is_terminal()) {
+        let described = undo::undo(&session.library.dry_run(), &session.staff, request).await?;
+        if dry_run {
+            return session.out.show(&described, |described| import_undone_text("Would take back", described));
+        }
+        if !session.out.confirm(&format!("{}\nGo ahead?", import_undone_text("This takes back", &described))) {
+            refuse!(conflict, "not_confirmed", "Nothing was taken back.");
+        }
+        request.id = Some(described.id);
+    }
+    let undone = undo::undo(session.writing(), &session.staff, request).await?;
+    session.out.show(&undone, |undone| import_undone_text("Took back", undone))
+}
+
+async fn load(session: &Session, arguments: ImportArguments) -> Result<Status> {
+    let library = if arguments.dry_run { session.library.dry_run() } else { session.writing().clone() };
+    let encoding = arguments.request.encoding;
+    let source = || Source::open(&arguments.file.unwrap_or_default(), encoding);
     let (bar, began) = (
         ProgressBar::new(1000).with_style(ProgressStyle::with_template("Loading {wide_bar} {percent}%")?),
         Instant::now(),
@@ -123,6 +157,7 @@ fn summary(report: &Report) -> String {
         import_outcome(report),
         if report.dry_run { " This was a dry run, so nothing was saved." } else { "" }
     ));
+    lines.extend(report.id.map(|id| format!("`bookdesk import undo {id}` takes it back.")));
     lines.join("\n")
 }
 
@@ -139,7 +174,7 @@ pub async fn export(session: &Session, ExportArguments { kind, format, output }:
     let by_ending = ending.and_then(|ending| ExportFormat::of_ending(&ending));
     let format = format.or(by_ending).unwrap_or(if session.out.json { ExportFormat::Json } else { ExportFormat::Csv });
     let Some(path) = output.filter(|path| path != Path::new("-")) else {
-        if format == ExportFormat::Xlsx && std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+        if format == ExportFormat::Xlsx && std::io::stdout().is_terminal() {
             refuse!(invalid, "no_output", "A workbook can't be shown here; name a file with --output.");
         }
         export::export(&session.library, &session.staff, kind, format, BufWriter::new(std::io::stdout())).await?;

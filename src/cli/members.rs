@@ -3,7 +3,7 @@
 use super::lending::{hold_table, loan_table};
 use super::output::{cell, fields, table};
 use super::{Status, session::Session};
-use crate::desk::wording::pin_text;
+use crate::desk::wording::{erased_text, pin_text};
 use crate::error::Result;
 use crate::lending::ledger::EntryKind;
 use crate::operations::access;
@@ -108,9 +108,9 @@ pub async fn member(session: &Session, command: MemberCommand) -> Result<Status>
             let set = access::set_pin(session.writing(), staff, &whose.card, pin.or(secret.read()?).as_deref()).await?;
             out.show(&set, pin_text)
         }
-        MemberCommand::Erase(whose) => out.show(&privacy::erase(session.writing(), staff, &whose.card).await?, |_| {
-            "Erased the member. Backups and exports made earlier still have them.".to_owned()
-        }),
+        MemberCommand::Erase(whose) => {
+            out.show(&privacy::erase(session.writing(), staff, &whose.card).await?, erased_text)
+        }
     }
 }
 

@@ -103,7 +103,7 @@ async fn dispatch(session: &Session, globals: &Globals, command: Command) -> Res
         Command::Calendar { command } => running::calendar(session, command).await,
         Command::Policy { command } => running::policy(session, command).await,
         Command::Settings(request) => running::settings(session, request).await,
-        Command::Daily => running::daily(session).await,
+        Command::Daily(request) => running::daily(session, request).await,
         Command::Notices { printed_on } => running::notices(session, printed_on).await,
         Command::Report(arguments) => running::report(session, arguments).await,
         Command::Stocktake(arguments) => files::stocktake(session, arguments).await,

@@ -12,7 +12,7 @@ use crate::operations::outbox::{self, Letter};
 use crate::operations::policy::{self, PolicyView, Scope, SetPolicy};
 use crate::operations::reports::{self, Report, plain};
 use crate::operations::settings::{self, ChangeSettings};
-use crate::operations::{Page, daily, undo};
+use crate::operations::{Page, backup, daily, undo};
 use crate::values::{Day, text};
 
 #[derive(clap::Subcommand)]
@@ -122,13 +122,17 @@ pub async fn settings(session: &Session, request: ChangeSettings) -> Result<Stat
     );
     shown.shift_remove("id");
     session.out.show(&shown, |shown| {
-        let value =
-            |name: &str, value| if name == "debt_limit" { settings.debt_limit.to_string() } else { plain(value) };
+        let value = |name: &str, value| match name {
+            "debt_limit" => settings.debt_limit.to_string(),
+            "backup_folder" => backup::folder(session.library.path(), &settings)
+                .map_or("none, so no backups are made".to_owned(), |folder| folder.display().to_string()),
+            _ => plain(value),
+        };
         shown.iter().map(|(name, given)| format!("{}: {}\n", name.replace('_', "-"), value(name, given))).collect()
     })
 }
 
-pub async fn daily(session: &Session) -> Result<Status> {
+pub async fn daily(session: &Session, request: daily::RunDaily) -> Result<Status> {
     if session.is_trial_on_real_library() {
         refuse!(
             invalid,
@@ -137,7 +141,7 @@ pub async fn daily(session: &Session) -> Result<Status> {
         );
     }
     let password = std::env::var("BOOKDESK_SMTP_PASSWORD").ok();
-    let done = daily::daily(session.writing(), &session.staff, password.as_deref()).await?;
+    let done = daily::daily(session.writing(), &session.staff, request, password.as_deref()).await?;
     let sent = &done.delivered;
     sent.mail_errors.iter().for_each(|why| session.out.warn(&format!("Mail failed: {why}")));
     done.backup_error.iter().for_each(|why| session.out.warn(&format!("The backup failed: {why}")));
@@ -196,9 +200,10 @@ pub async fn log(session: &Session, request: ReadLog) -> Result<Status> {
         let (card, undone) =
             (event.card.as_ref().map(|card| format!(" [card {card}]")), event.undone.then_some(" (undone)"));
         format!(
-            "{}  {}  {}{}{}\n",
+            "{}  {}{}  {}{}{}\n",
             event.local_time,
             event.by.as_deref().unwrap_or("a member"),
+            if event.by_token { " (token)" } else { "" },
             event.text,
             cell(&card),
             cell(&undone)

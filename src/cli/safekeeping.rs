@@ -12,7 +12,8 @@ pub async fn init(globals: &Globals, out: Output, request: init::Init) -> Result
     }
     out.show(&init::init(&globals.path()?, request).await?, |made| {
         let next = if made.sample { "" } else { "\nNext, load its books with `bookdesk import FILE`." };
-        format!("Made {} at {}, in the time zone {}.{next}", made.name, made.file.display(), made.timezone)
+        let backups = "`bookdesk serve`, or `bookdesk daily` run each day, keeps daily backups beside it.";
+        format!("Made {} at {}, in the time zone {}.\n{backups}{next}", made.name, made.file.display(), made.timezone)
     })
 }
 

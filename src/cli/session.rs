@@ -25,7 +25,7 @@ pub struct Session {
 impl Globals {
     pub fn staff(&self) -> Actor {
         let names = [self.staff_name.clone(), std::env::var("USER").ok(), std::env::var("USERNAME").ok()];
-        Actor::Staff(names.into_iter().flatten().find_map(|name| text::cleaned(&name)).unwrap_or("staff".to_owned()))
+        Actor::staff(names.into_iter().flatten().find_map(|name| text::cleaned(&name)).unwrap_or("staff".to_owned()))
     }
 
     pub fn path(&self) -> Result<PathBuf> {

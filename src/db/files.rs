@@ -31,6 +31,7 @@ pub fn draft_beside(destination: &Path) -> Result<TempPath> {
     if !folder.is_dir() {
         refuse!(not_found, "no_such_folder", "There is no folder {}.", folder.display());
     }
+    remove_abandoned_drafts(folder);
     let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(folder);
     let draft = draft.map_err(|error| std::io::Error::from(error.kind()));
     Ok(draft.with_context(|| format!("could not write in {}", folder.display()))?.into_temp_path())
@@ -44,14 +45,26 @@ pub fn draft_for(path: &Path) -> Result<TempPath> {
     draft_beside(path)
 }
 
-/// A killed backup leaves its draft, which is as large and as private as the library.
-pub fn remove_abandoned_drafts(folder: &Path) {
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
+pub(super) fn is_draft(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DRAFT_PREFIX))
+}
+
+/// A killed backup or export leaves its draft, which is as large and as private as the library.
+fn remove_abandoned_drafts(folder: &Path) {
+    for entry in folder.read_dir().into_iter().flatten().flatten().filter(|entry| is_draft(&entry.path())) {
         let age = entry.metadata().and_then(|file| file.modified()).ok().and_then(|at| at.elapsed().ok());
-        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) && age > Some(Duration::from_secs(12 * 3600)) {
+        if age > Some(Duration::from_secs(12 * 3600)) {
             fs::remove_file(entry.path()).ok();
         }
     }
+}
+
+/// For the work on whole files that sqlx has no way to do.
+pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let conn = Connection::open(path)?;
+    conn.busy_timeout(BUSY_TIMEOUT)?;
+    conn.pragma_update(None, super::FULL_SYNC, true)?;
+    Ok(conn)
 }
 
 /// Gives a finished draft its name, unless a file has taken that name meanwhile.
@@ -80,7 +93,7 @@ pub fn verified_copy(source: &Path, destination: &Path) -> Result<TempPath> {
     let copy = || -> anyhow::Result<()> {
         let name = draft.to_str().context("the path is not Unicode")?;
         open_to_read(source)?.execute("VACUUM INTO ?", [name])?;
-        let copy = Connection::open(&draft)?;
+        let copy = connect(&draft)?;
         let verdict: String = copy.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
         if verdict != "ok" {
             bail!(Damaged(verdict));
@@ -93,11 +106,19 @@ pub fn verified_copy(source: &Path, destination: &Path) -> Result<TempPath> {
 
 /// Puts a draft in the place of a library that nobody has open, and gives the name that the old file now has.
 pub fn replace(path: &Path, draft: TempPath, label: &str) -> Result<Option<PathBuf>> {
+    replace_on(cfg!(unix), path, draft, label)
+}
+
+/// On Windows, SQLite opens a file in such a way that nobody can move it. There the lock is given up first, and the
+/// move itself fails if anyone has opened the file since.
+fn replace_on(can_move_open_files: bool, path: &Path, draft: TempPath, label: &str) -> Result<Option<PathBuf>> {
     let kept = unused_name(path, label);
     if is_log_in_use(path) {
         return Err(in_use());
     }
-    let lock = path.exists().then(|| lock_out_others(path)).transpose()?;
+    let existed = path.exists();
+    let lock = if existed { lock_out_others(path)? } else { None };
+    let _lock = lock.filter(|_| can_move_open_files);
     let swap = || -> anyhow::Result<()> {
         File::options().write(true).open(&draft)?.sync_all()?;
         // Restored by root, the library must still be the service's.
@@ -108,15 +129,15 @@ pub fn replace(path: &Path, draft: TempPath, label: &str) -> Result<Option<PathB
         if log_of(path).exists() {
             fs::rename(log_of(path), log_of(&kept))?;
         }
-        if lock.is_some() {
-            // With a link, there is no moment without a library. Some file systems have none.
-            fs::hard_link(path, &kept).or_else(|_| fs::rename(path, &kept))?;
+        // With a link, there is no moment without a library. Some file systems have none.
+        if existed && !(can_move_open_files && fs::hard_link(path, &kept).is_ok()) {
+            fs::rename(path, &kept)?;
         }
         draft.persist(path)?;
         sync_folder(path)
     };
     swap().with_context(|| format!("could not replace {}", path.display()))?;
-    Ok(lock.map(|_| kept))
+    Ok(existed.then_some(kept))
 }
 
 /// "library.db" and "old" give "library.old.db", or "library.old-2.db" if that is taken.
@@ -131,7 +152,7 @@ pub fn unused_name(path: &Path, label: &str) -> PathBuf {
 /// A file too damaged to be locked gives no connection.
 fn lock_out_others(path: &Path) -> Result<Option<Connection>> {
     let lock = || {
-        let conn = Connection::open(path)?;
+        let conn = connect(path)?;
         conn.busy_timeout(Duration::from_millis(300))?;
         conn.execute_batch("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE")
             .map(|()| conn)
@@ -164,7 +185,7 @@ fn in_use() -> crate::error::Error {
 }
 
 /// SQLite needs to make a log beside a file even to read it, which it can't on a disk that is read-only.
-fn open_to_read(path: &Path) -> anyhow::Result<Connection> {
+pub(super) fn open_to_read(path: &Path) -> anyhow::Result<Connection> {
     let is_at_rest = !log_of(path).exists() && tempfile::tempfile_in(folder_of(path)).is_err();
     let mut address = reqwest::Url::from_file_path(std::path::absolute(path)?).ok().context("the path is unusable")?;
     address.set_query(is_at_rest.then_some("immutable=1"));
@@ -174,7 +195,7 @@ fn open_to_read(path: &Path) -> anyhow::Result<Connection> {
     Ok(conn)
 }
 
-fn log_of(path: &Path) -> PathBuf {
+pub(super) fn log_of(path: &Path) -> PathBuf {
     beside(path, "-wal")
 }
 
@@ -184,7 +205,7 @@ fn beside(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
@@ -194,4 +215,24 @@ fn sync_folder(path: &Path) -> anyhow::Result<()> {
         File::open(folder_of(path))?.sync_all()?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_library_is_replaced_whether_or_not_open_files_can_be_moved() {
+        for can_move_open_files in [true, false] {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("library.db");
+            let draft = draft_beside(&path).unwrap();
+            connect(&path).unwrap().pragma_update(None, "user_version", 1).unwrap();
+            connect(&draft).unwrap().pragma_update(None, "user_version", 2).unwrap();
+            let kept = replace_on(can_move_open_files, &path, draft, "old").unwrap().unwrap();
+            let read = |path, pragma| connect(path).unwrap().pragma_query_value(None, pragma, |row| row.get(0));
+            assert_eq!([read(&kept, "user_version"), read(&path, "user_version")], [Ok(1), Ok(2)]);
+            assert_eq!(read(&path, "fullfsync"), Ok(1));
+        }
+    }
 }

@@ -4,6 +4,8 @@ mod errors;
 pub mod files;
 mod migration;
 mod row;
+pub mod scratch;
+pub mod wal;
 
 use std::{
     fs::File,
@@ -18,7 +20,9 @@ use sqlx::sqlite::{SqliteConnectOptions, SqlitePool, SqlitePoolOptions, SqliteSy
 use self::migration::SCHEMA_VERSION;
 pub use errors::{advice, damage, is_busy, is_constraint};
 pub use migration::migrate;
-pub use row::{Row, delete, delete_run, get, insert, insert_many, json, next_id, packed, require, update};
+pub use row::{
+    Row, SuspendedIndex, delete, delete_run, get, insert, insert_many, json, next_id, packed, require, update,
+};
 pub(crate) use row::{select, table};
 
 use crate::error::{Result, refuse};
@@ -29,6 +33,8 @@ pub type Conn = sqlx::SqliteConnection;
 const APPLICATION_ID: i32 = 0x424b_444b;
 /// Each is a thread, and more of them than this only take the processor from the writer.
 const CONNECTIONS: u32 = 6;
+/// The pragma without which macOS leaves a commit in the drive's cache. Other systems ignore it.
+const FULL_SYNC: &str = "fullfsync";
 /// Long enough to outlast an import of half a million titles.
 pub const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -48,6 +54,7 @@ pub async fn open(path: &Path) -> Result<SqlitePool> {
         .filename(path)
         .synchronous(SqliteSynchronous::Full)
         .busy_timeout(BUSY_TIMEOUT)
+        .pragma(FULL_SYNC, "on")
         // An erased member must not linger in free pages.
         .pragma("secure_delete", "on");
     let pool = SqlitePoolOptions::new()

@@ -21,12 +21,17 @@ pub trait Row:
     /// Every column but `id`, in the table's order.
     const COLUMNS: &'static [&'static str];
 
+    /// SQL that writes a row as a JSON array of its fields, for `packed`.
+    fn as_json() -> &'static str;
     fn id(&self) -> Self::Id;
     fn set_id(&mut self, id: Self::Id);
     fn bind_columns(&self, arguments: &mut SqliteArguments) -> Result<(), BoxDynError>;
 }
 
 /// Declares the struct for a table whose first column is `id`. Fields are named as the columns are.
+///
+/// Rows are also stored as JSON, as for undo. One that was stored before a column was added gets that field's default,
+/// so a migration must give the column the same one.
 macro_rules! table {
     ($(#[$doc:meta])* $name:ident in $table:literal {
         id: $id:ty,
@@ -34,6 +39,7 @@ macro_rules! table {
     }) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize, sqlx::FromRow)]
+        #[serde(default)]
         pub struct $name {
             pub id: $id,
             $($(#[$field_doc])* pub $field: $kind,)+
@@ -43,6 +49,15 @@ macro_rules! table {
             type Id = $id;
             const TABLE: &'static str = $table;
             const COLUMNS: &'static [&'static str] = &[$(stringify!($field)),+];
+
+            fn as_json() -> &'static str {
+                use $crate::values::InJson;
+                static SQL: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
+                    let fields = [<$id>::in_json(concat!($table, ".id")), $(<$kind>::in_json(stringify!($field))),+];
+                    format!("concat('[', {}, ']')", fields.join(", ',', "))
+                });
+                &SQL
+            }
 
             fn id(&self) -> $id {
                 self.id
@@ -76,9 +91,10 @@ pub fn json<T: Into<serde_json::Value>>(values: impl IntoIterator<Item = T>) -> 
     serde_json::Value::from_iter(values).to_string()
 }
 
-/// For the busiest reads: `sql` gives all its rows as one text of JSON arrays between commas.
+/// For the busiest reads: the rows of `SELECT … FROM source`, which cross from SQLite as one text.
 /// sqlx wakes a thread for each row that it passes on, which costs more than reading the row.
-pub async fn packed<R: Row>(conn: &mut Conn, sql: &'static str, parameter: String) -> Result<Vec<R>> {
+pub async fn packed<R: Row>(conn: &mut Conn, source: &'static str, parameter: String) -> Result<Vec<R>> {
+    let sql = AssertSqlSafe(format!("SELECT group_concat({}) FROM {source}", R::as_json()));
     let rows: Option<String> = sqlx::query_scalar(sql).bind(parameter).fetch_one(conn).await?;
     Ok(serde_json::from_str(&format!("[{}]", rows.unwrap_or_default()))?)
 }
@@ -141,6 +157,24 @@ pub async fn delete_run<R: Row>(conn: &mut Conn, ids: &std::ops::Range<i64>) -> 
 pub async fn next_id(conn: &mut Conn, table: &str) -> Result<i64> {
     let sql = "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = ?";
     Ok(sqlx::query_scalar(sql).bind(table).fetch_one(conn).await?)
+}
+
+/// An index that is dropped for a bulk load. The same transaction must `resume` it.
+#[must_use]
+pub struct SuspendedIndex(String);
+
+impl SuspendedIndex {
+    pub async fn named(conn: &mut Conn, name: &'static str) -> Result<Self> {
+        let sql = sqlx::query_scalar("SELECT sql FROM sqlite_schema WHERE name = ?").bind(name);
+        let definition = sql.fetch_one(&mut *conn).await?;
+        sqlx::query(AssertSqlSafe(format!("DROP INDEX {name}"))).execute(conn).await?;
+        Ok(Self(definition))
+    }
+
+    pub async fn resume(self, conn: &mut Conn) -> Result<()> {
+        sqlx::query(AssertSqlSafe(format!("PRAGMA threads = 2; {}", self.0))).execute(conn).await?;
+        Ok(())
+    }
 }
 
 fn insertion<R: Row>(rows: &[R]) -> Result<Query<'static, Sqlite, SqliteArguments>> {

@@ -3,6 +3,8 @@
 use crate::catalogue::CopyStatus;
 use crate::lending::HoldState;
 use crate::operations::check_in::{Return, Was};
+use crate::operations::import::undo::{ImportUndone, PastImport};
+use crate::operations::privacy::Erased;
 use crate::operations::{
     KeptFor, access::NewPin, calendar::CalendarView, holds::HoldView, import::Report, loans::Loans, undo::Undone,
 };
@@ -113,6 +115,32 @@ pub fn import_outcome(report: &Report) -> String {
         (report.rejected_count > 0).then(|| format!("{} rejected", text::count(report.rejected_count, "row", "rows"))),
     );
     changes.join(", ")
+}
+
+/// "books.csv of 12 October 2026 (number 3: 120 titles and 140 copies)".
+pub fn import_name(import: &PastImport) -> String {
+    let added = import.added.in_words();
+    let added = if added.is_empty() { "corrections only".to_owned() } else { text::list(&added, "and") };
+    format!("{} of {} (number {}: {added})", import.file, import.day.without_weekday(), import.id)
+}
+
+pub fn import_undone_text(lead: &str, undone: &ImportUndone) -> String {
+    let mut changes: Vec<String> = undone.removed().in_words().iter().map(|count| format!("{count} removed")).collect();
+    let corrections = text::count(undone.corrections_reversed, "correction", "corrections");
+    changes.extend((undone.corrections_reversed > 0).then(|| format!("{corrections} reversed")));
+    let (file, day) = (&undone.file, undone.day.without_weekday());
+    format!("{lead} the import of {file} of {day} (number {}): {}.", undone.id, changes.join(", "))
+}
+
+pub fn erased_text(erased: &Erased) -> String {
+    let state = match erased.finished {
+        true => "Erased the member.",
+        false => {
+            "Not finished: the member is out of the records, but their details stay in the file for as long as \
+             another program is reading it. They are overwritten by themselves when it ends."
+        }
+    };
+    format!("{state} Backups and exports made earlier still have them.")
 }
 
 pub fn pin_text(set: &NewPin) -> String {

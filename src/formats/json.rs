@@ -5,12 +5,11 @@ use std::{cell::Cell, fmt, io, ops::ControlFlow};
 use serde::de::{DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::{MAX_RECORD_BYTES, Row, Source, Visit, join_list, rationed::Rationed};
+use super::{MAX_COLUMNS, MAX_RECORD_BYTES, Row, Source, Visit, join_list, rationed::Rationed};
 use crate::error::{Error, Result};
 
 type Object = Map<String, Value>;
 
-const MAX_COLUMNS: usize = 1000;
 /// Keys whose arrays are a record's copies, each of which gets a row.
 const COPY_LISTS: [&str; 3] = ["copies", "items", "holdings"];
 /// Keys of a wrapper under which the records stand.

@@ -7,16 +7,20 @@ mod rationed;
 mod source;
 mod workbook;
 mod writer;
+mod xml;
 
 use std::ops::ControlFlow;
 
-pub use source::{Encoding, Format, Source, UNREADABLE};
+pub use source::{Encoding, Format, SharedFile, Source, UNREADABLE};
 pub use writer::{TableFormat, TableWriter};
 
-use crate::error::Result;
+use crate::error::{Refusal, Result};
 
 /// Far above any real row or record, and low enough to refuse a wrong file quickly.
 pub const MAX_RECORD_BYTES: usize = 1 << 20;
+/// A row is held with all its cells up to the last that is filled, so one stray value would make every row huge.
+const MAX_COLUMNS: usize = 1000;
+
 /// Between the items of a list in one cell.
 const LIST_SEPARATOR: &str = " | ";
 
@@ -53,6 +57,10 @@ impl Source {
         let mut unless_empty = |mut row: Row| {
             let filled = row.cells.iter().rposition(|cell| !cell.trim().is_empty());
             row.cells.truncate(filled.map_or(0, |last| last + 1));
+            if row.cells.len() > MAX_COLUMNS {
+                return Err(self.too_wide(row.number, row.cells.len()).into());
+            }
+            row.cells.shrink_to(MAX_COLUMNS);
             if row.cells.is_empty() { Ok(ControlFlow::Continue(())) } else { visit(row) }
         };
         match table {
@@ -60,6 +68,10 @@ impl Source {
             Table::Sheet(name) => workbook::each_row(self, name, &mut unless_empty),
             Table::Json => json::each_row(self, &mut unless_empty),
         }
+    }
+
+    fn too_wide(&self, row: usize, column: usize) -> Refusal {
+        self.malformed(format!("row {row} has a value in column {column}, past the limit of {MAX_COLUMNS} columns"))
     }
 
     pub fn first_rows(&self, table: &Table, count: usize) -> Result<Vec<Row>> {

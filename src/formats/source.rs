@@ -1,14 +1,13 @@
 //! A file to import: what format it is in, and its bytes as text.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::Context;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use tempfile::TempPath;
 
 use crate::error::{Refusal, Result, refuse};
 
@@ -42,15 +41,21 @@ pub enum Encoding {
 /// It can be read more than once, even if it came from a pipe.
 pub struct Source {
     name: String,
-    path: PathBuf,
-    _spool: Option<TempPath>,
+    /// Nothing for what came through a pipe or an upload.
+    path: Option<PathBuf>,
+    file: SharedFile,
     size: u64,
     format: Format,
     encoding: Option<Encoding>,
     position: Arc<AtomicU64>,
     /// Finding them takes a whole reading.
-    pub(super) json_keys: std::sync::OnceLock<Vec<String>>,
+    pub(super) json_keys: OnceLock<Vec<String>>,
+    /// So does making sure that a workbook is no larger than it says.
+    pub(super) is_size_checked: OnceLock<()>,
 }
+
+/// An open file that several readings may share, each from a place of its own.
+pub type SharedFile = Arc<Mutex<File>>;
 
 impl Source {
     /// `-` is standard input.
@@ -67,29 +72,53 @@ impl Source {
             file => file.with_context(|| format!("could not read {name}"))?,
         };
         match path.is_file() {
-            true => Self::at(name, path.to_owned(), None, encoding),
+            true => {
+                Ok(Self { path: Some(path.to_owned()), ..Self::from_file(&name, Arc::new(file.into()), encoding)? })
+            }
             false => Self::from_reader(&name, file, encoding),
         }
     }
 
+    /// It is kept in a temporary file with no name, so that not even a kill leaves it behind.
     pub fn from_reader(name: &str, reader: impl Read, encoding: Option<Encoding>) -> Result<Self> {
-        let mut spool = tempfile::NamedTempFile::new()?;
+        let mut spool = tempfile::tempfile()?;
         io::copy(&mut reader.take(MAX_FILE_BYTES + 1), &mut spool).with_context(|| format!("could not read {name}"))?;
-        let spool = spool.into_temp_path();
-        Self::at(name.to_owned(), spool.to_path_buf(), Some(spool), encoding)
+        Self::from_file(name, Arc::new(spool.into()), encoding)
     }
 
-    /// A file that its sender knows by another name.
-    pub fn called(name: &str, path: &Path, encoding: Option<Encoding>) -> Result<Self> {
-        Self::at(name.to_owned(), path.to_owned(), None, encoding)
+    pub fn from_file(name: &str, file: SharedFile, encoding: Option<Encoding>) -> Result<Self> {
+        let size = file.lock().unwrap_or_else(PoisonError::into_inner).metadata()?.len();
+        if size > MAX_FILE_BYTES {
+            refuse!(invalid, "too_large", "{name} is larger than the limit of 4 GB.");
+        }
+        let mut source = Self {
+            name: name.to_owned(),
+            path: None,
+            file,
+            size,
+            format: Format::Delimited,
+            encoding,
+            position: Arc::default(),
+            json_keys: OnceLock::new(),
+            is_size_checked: OnceLock::new(),
+        };
+        source.format = source.recognise()?;
+        if encoding == Some(Encoding::Marc8) && source.format != Format::Marc {
+            refuse!(invalid, "wrong_encoding", "MARC-8 is an encoding of MARC files only, and {name} is not one.");
+        }
+        Ok(source)
     }
 
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub(super) fn size(&self) -> u64 {
+        self.size
     }
 
     pub fn format(&self) -> Format {
@@ -129,9 +158,9 @@ impl Source {
         Refusal::invalid("wrong_encoding", message)
     }
 
-    pub(super) fn bytes(&self) -> Result<BufReader<impl Read + use<>>> {
+    pub(super) fn bytes(&self) -> BufReader<Reading> {
         self.position.store(0, Relaxed);
-        Ok(BufReader::with_capacity(1 << 16, Counted(File::open(&self.path)?, self.position.clone())))
+        BufReader::with_capacity(1 << 16, Reading { file: self.file.clone(), at: 0, progress: self.position.clone() })
     }
 
     /// The file as UTF-8, by its byte-order mark or the named encoding. Bytes that are neither pass unchanged.
@@ -142,7 +171,7 @@ impl Source {
         };
         let mut decoder = DecodeReaderBytesBuilder::new();
         decoder.encoding(named).utf8_passthru(true).strip_bom(true).bom_override(true);
-        Ok(BufReader::with_capacity(1 << 16, decoder.build(self.bytes()?)))
+        Ok(BufReader::with_capacity(1 << 16, decoder.build(self.bytes())))
     }
 
     /// A piece of `text` as a string, with `UNREADABLE` wherever decoding failed.
@@ -155,37 +184,10 @@ impl Source {
         }
     }
 
-    fn at(name: String, path: PathBuf, _spool: Option<TempPath>, encoding: Option<Encoding>) -> Result<Self> {
-        let size = path.metadata()?.len();
-        if size > MAX_FILE_BYTES {
-            refuse!(invalid, "too_large", "{name} is larger than the limit of 4 GB.");
-        }
-        let mut source = Self {
-            name,
-            path,
-            _spool,
-            size,
-            format: Format::Delimited,
-            encoding,
-            position: Arc::default(),
-            json_keys: Default::default(),
-        };
-        source.format = source.recognise()?;
-        if encoding == Some(Encoding::Marc8) && source.format != Format::Marc {
-            refuse!(
-                invalid,
-                "wrong_encoding",
-                "MARC-8 is an encoding of MARC files only, and {} is not one.",
-                source.name
-            );
-        }
-        Ok(source)
-    }
-
     /// By content, since files are often misnamed.
     fn recognise(&self) -> Result<Format> {
         let (mut bytes, mut text) = (Vec::new(), Vec::new());
-        self.bytes()?.take(8).read_to_end(&mut bytes)?;
+        self.bytes().take(8).read_to_end(&mut bytes)?;
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             return Ok(Format::Workbook);
         }
@@ -228,11 +230,32 @@ impl std::str::FromStr for Encoding {
     }
 }
 
-struct Counted(File, Arc<AtomicU64>);
+pub(super) struct Reading {
+    file: SharedFile,
+    at: u64,
+    progress: Arc<AtomicU64>,
+}
 
-impl Read for Counted {
+impl Reading {
+    fn in_place<T>(&mut self, step: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.at))?;
+        let result = step(&mut file)?;
+        self.at = file.stream_position()?;
+        self.progress.store(self.at, Relaxed);
+        Ok(result)
+    }
+}
+
+impl Read for Reading {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&read| _ = self.1.fetch_add(read as u64, Relaxed))
+        self.in_place(|file| file.read(buffer))
+    }
+}
+
+impl Seek for Reading {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.in_place(|file| file.seek(to))
     }
 }
 

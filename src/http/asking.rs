@@ -4,11 +4,12 @@ use std::net::IpAddr;
 use std::sync::{Mutex, PoisonError};
 
 use super::allowance::{Allowance, DAY, HOUR};
-use super::{App, Options};
+use super::{App, Options, public_lane::Turn};
 use crate::actor::Actor;
 use crate::agent::{Budget, Call, Client, Outcome, Proposal, Witness};
 use crate::assistant::{self, Answer, Assistant, Memory};
 use crate::error::Result;
+use crate::library::Library;
 use crate::tools::{self, Fact};
 
 pub struct Model {
@@ -43,20 +44,23 @@ impl Model {
     }
 }
 
-pub async fn ask(
-    app: &App,
-    actor: &Actor,
-    client: IpAddr,
-    memory: &mut Memory,
-    question: &str,
-) -> Result<(Answer, Vec<Pending>)> {
+pub struct Asker<'a> {
+    pub library: &'a Library,
+    pub actor: &'a Actor,
+    pub client: IpAddr,
+    pub turn: &'a Turn,
+}
+
+pub async fn ask(app: &App, asker: Asker<'_>, memory: &mut Memory, question: &str) -> Result<(Answer, Vec<Pending>)> {
     assistant::require_fit(question)?;
+    let Asker { library, actor, client, turn } = asker;
     let (model, mut button) = (&app.model, Button::default());
     let shared = || model.client.lock().unwrap_or_else(PoisonError::into_inner);
-    let mut assistant = Assistant::new(app.library.clone(), tools::registry(&app.library, actor), None);
+    let mut assistant = Assistant::new(library.clone(), tools::registry(library, actor), None);
     let has_model = app.options.model.is_some();
     if has_model && model.by_client.take(client) && model.by_day.take(()) {
         assistant.model.clone_from(&shared());
+        turn.give_way();
     }
     std::mem::swap(&mut assistant.memory, memory);
     let answer = assistant.ask(question, &mut button).await;

@@ -59,7 +59,11 @@ pub fn is_https(app: &App) -> bool {
 }
 
 pub fn with_protections(app: &App, mut response: Response) -> Response {
+    let is_for_now = matches!(response.status().as_u16(), 429 | 503);
     let headers = response.headers_mut();
+    if is_for_now {
+        headers.insert(header::RETRY_AFTER, HeaderValue::from_static("5"));
+    }
     headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));

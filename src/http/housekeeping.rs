@@ -1,4 +1,4 @@
-//! What the server does by itself: `daily`, and forgetting idle sessions.
+//! What the server does by itself: `daily`, forgetting idle sessions, and overwriting what was erased.
 
 use std::{sync::Arc, time::Duration, time::Instant};
 
@@ -9,7 +9,7 @@ use crate::actor::Actor;
 use crate::error::Result;
 use crate::operations::{daily, settings};
 
-const ROUND: Duration = Duration::from_secs(60);
+const ROUND: Duration = Duration::from_secs(10);
 
 pub async fn keep_house(app: Arc<App>, mut stopped: watch::Receiver<()>) {
     let mut last_run = None;
@@ -26,14 +26,15 @@ pub async fn keep_house(app: Arc<App>, mut stopped: watch::Receiver<()>) {
 
 /// `daily` is safe to repeat, and doing so each hour mails a ready hold on the day, and retries mail that failed.
 async fn round(app: &App, last_run: &mut Option<Instant>) -> Result<()> {
-    let (library, server) = (&app.library, &Actor::Staff("server".to_owned()));
+    let (library, server) = (&app.library, &Actor::staff("server"));
     let settings = settings::show(library, server).await?;
     library.follow(&settings)?;
+    library.overwrite_deleted().await?;
     if !app.options.runs_daily || last_run.is_some_and(|at| at.elapsed() < HOUR) {
         return Ok(());
     }
     *last_run = Some(Instant::now());
-    let done = daily::daily(library, server, app.options.smtp_password.as_deref()).await?;
+    let done = daily::daily(library, server, Default::default(), app.options.smtp_password.as_deref()).await?;
     let (mailed, to_print, unsent) = (done.delivered.mailed, done.delivered.printed.len(), done.delivered.unsent);
     if let Some(cause) = &done.backup_error {
         tracing::error!(?cause, "the backup failed");

@@ -3,22 +3,24 @@
 mod allowance;
 mod api;
 mod asking;
+mod connections;
+mod dispatch;
 mod fields;
 mod guard;
 mod housekeeping;
 mod pages;
+mod public_lane;
 mod route;
 mod sessions;
 mod transfer;
 
-use std::{net::SocketAddr, sync::Arc, time::Duration};
-
-use axum::serve::ListenerExt;
 use reqwest::Url;
+use std::{sync::Arc, time::Duration};
 use tokio::{net::TcpListener, sync::watch};
 
 pub use self::route::{Role, Route};
-use self::{allowance::SignInLimits, asking::Model, sessions::Sessions};
+use self::{asking::Model, public_lane::PublicLane, sessions::Sessions};
+use crate::access::SignInLimits;
 use crate::agent::{Budget, Endpoint};
 use crate::error::Result;
 use crate::library::Library;
@@ -40,7 +42,9 @@ pub struct Options {
 
 /// What every request shares.
 struct App {
+    /// With the connections that staff have to themselves.
     library: Library,
+    public: PublicLane,
     options: Options,
     is_loopback: bool,
     model: Model,
@@ -59,27 +63,26 @@ pub async fn serve(
     options: Options,
     stop: impl Future<Output = ()>,
 ) -> Result<()> {
-    let library = library.with_own_writer();
+    let library = library.with_own_writer().await?;
     let app = Arc::new(App {
         library: library.clone(),
+        public: PublicLane::new(&library)?,
         is_loopback: listener.local_addr()?.ip().is_loopback(),
         model: Model::new(&options),
         sessions: Sessions::default(),
         sign_ins: SignInLimits::default(),
         options,
     });
-    let (stopping, mut stopped) = watch::channel(());
+    let (stopping, stopped) = watch::channel(());
     let housekeeping = tokio::spawn(housekeeping::keep_house(app.clone(), stopped.clone()));
-    let service = route::router(app, routes()).into_make_service_with_connect_info::<SocketAddr>();
-    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    let server = axum::serve(listener, service).with_graceful_shutdown(async move { _ = stopped.changed().await });
-    let server = tokio::spawn(server.into_future());
+    let server = tokio::spawn(connections::accept(listener, dispatch::router(app.clone(), routes()), stopped));
     stop.await;
     tracing::info!("stopping, once the requests in hand are done");
     drop(stopping);
     if tokio::time::timeout(GRACE, async { _ = tokio::join!(server, housekeeping) }).await.is_err() {
         tracing::warn!("stopped with requests unfinished");
     } else {
+        app.public.library.close().await;
         library.close().await;
     }
     Ok(())

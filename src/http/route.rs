@@ -1,22 +1,20 @@
 //! A route: its address, the role that it needs, and its handler. There is no other way onto the router.
 
-use std::{net::IpAddr, net::SocketAddr, sync::Arc, time::Duration, time::Instant};
+use std::{net::IpAddr, sync::Arc, time::Duration};
 
-use axum::Router;
 use axum::body::{Body, Bytes};
-use axum::extract::{ConnectInfo, FromRequestParts, RawPathParams, Request};
 use axum::http::{HeaderName, Method, StatusCode, request::Parts};
 use axum::response::Response;
-use axum::routing::{MethodFilter, on};
-use futures_util::future::{BoxFuture, FutureExt};
+use futures_util::future::BoxFuture;
 
-use super::{App, api, guard, pages};
+use super::{App, public_lane::Turn, sessions::Session};
 use crate::actor::Actor;
 use crate::error::{Error, Kind, Refusal, Result};
+use crate::library::Library;
 
 /// Of any request but an upload.
 const MAX_BODY_BYTES: usize = 64 << 10;
-const BODY_TIMEOUT: Duration = Duration::from_secs(30);
+const BODY_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Role {
@@ -37,8 +35,15 @@ pub(super) type Handler = Arc<dyn Fn(Incoming) -> BoxFuture<'static, Result<Resp
 
 pub(super) struct Incoming {
     pub app: Arc<App>,
+    /// With the connections of the request's lane.
+    pub library: Library,
+    pub turn: Turn,
+    /// Whose token it carries, if it is for the API.
+    pub bearer: Result<Actor>,
+    pub session: Option<Arc<Session>>,
     pub parts: Parts,
     pub body: Body,
+    pub read_ahead: Option<Result<Bytes>>,
     /// The path's parameter.
     pub subject: String,
     pub client: IpAddr,
@@ -48,7 +53,10 @@ pub(super) struct Incoming {
 
 impl Role {
     pub(super) fn admits(self, actor: &Actor) -> bool {
-        matches!((self, actor), (Self::Anyone, _) | (Self::Member, Actor::Member(_)) | (Self::Staff, Actor::Staff(_)))
+        matches!(
+            (self, actor),
+            (Self::Anyone, _) | (Self::Member, Actor::Member(_)) | (Self::Staff, Actor::Staff { .. })
+        )
     }
 }
 
@@ -62,66 +70,14 @@ impl Incoming {
     }
 
     pub async fn small_body(&mut self) -> Result<Bytes> {
+        if let Some(read) = self.read_ahead.take() {
+            return read;
+        }
         let reading = axum::body::to_bytes(std::mem::take(&mut self.body), MAX_BODY_BYTES);
         let message = format!("A request must come whole, and can have at most {} kB.", MAX_BODY_BYTES >> 10);
         let read = tokio::time::timeout(BODY_TIMEOUT, reading).await.ok().and_then(Result::ok);
         Ok(read.ok_or_else(|| Refusal::new(Kind::TooLarge, "too_large", message))?)
     }
-}
-
-pub(super) fn router(app: Arc<App>, routes: Vec<Route>) -> Router {
-    let refusing = |status: StatusCode, code: &'static str, message: &'static str| {
-        let app = app.clone();
-        move |request: Request| async move {
-            let mut response = shown(request.uri().path(), &Refusal::not_found(code, message).into());
-            *response.status_mut() = status;
-            guard::with_protections(&app, response)
-        }
-    };
-    let add = |router: Router, route: Route| {
-        let (app, route) = (app.clone(), Arc::new(route));
-        let (path, filter) = (route.path, MethodFilter::try_from(route.method.clone()).unwrap_or(MethodFilter::GET));
-        router.route(path, on(filter, move |request: Request| answer(app, route, request)))
-    };
-    let router = routes.into_iter().fold(Router::new(), add);
-    router
-        .method_not_allowed_fallback(refusing(
-            StatusCode::METHOD_NOT_ALLOWED,
-            "wrong_method",
-            "That address takes another method.",
-        ))
-        .fallback(refusing(StatusCode::NOT_FOUND, "unknown_route", "There is nothing at that address."))
-}
-
-async fn answer(app: Arc<App>, route: Arc<Route>, request: Request) -> Response {
-    let (began, (mut parts, body)) = (Instant::now(), request.into_parts());
-    let handled = async {
-        guard::admit(&app, &parts)?;
-        let parameters = RawPathParams::from_request_parts(&mut parts, &()).await;
-        let parameters = parameters.map_err(|_| Refusal::invalid("invalid_request", "The address is not Unicode."))?;
-        let subject = parameters.iter().next().map(|(_, value)| value.to_owned()).unwrap_or_default();
-        let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>().map_or([0; 4].into(), |peer| peer.ip());
-        let client = guard::client(&app, peer, &parts.headers);
-        let handling = (route.handler)(Incoming { app: app.clone(), parts, body, subject, client, role: route.role });
-        // A change runs to its end even if the client goes away, and a panic is one request's failure.
-        match route.method {
-            Method::GET => {
-                std::panic::AssertUnwindSafe(handling).catch_unwind().await.map_err(|_| anyhow::anyhow!("a panic"))?
-            }
-            _ => tokio::spawn(handling).await?,
-        }
-    };
-    let response = handled.await.unwrap_or_else(|error| {
-        log_failure(route.path, &error);
-        shown(route.path, &error)
-    });
-    // The route and not the address, which may hold a search or a card number.
-    tracing::debug!(method = %route.method, route = route.path, status = response.status().as_u16(), time = ?began.elapsed());
-    guard::with_protections(&app, response)
-}
-
-fn shown(path: &str, error: &Error) -> Response {
-    if path.starts_with("/api/") || path == "/healthz" { api::refusal(error) } else { pages::refusal(error) }
 }
 
 pub(super) fn log_failure(route: &str, error: &Error) {

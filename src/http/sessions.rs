@@ -4,7 +4,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::pages::Remembered;
+use axum::http::{HeaderMap, header};
+use cookie::Cookie;
+
+use super::{App, guard, pages::Remembered};
 use crate::error::Result;
 use crate::members::secrets;
 use crate::operations::access::SignedIn;
@@ -24,6 +27,24 @@ pub struct Session {
 /// By the digest of the cookie, with when each was last used.
 #[derive(Default)]
 pub struct Sessions(Mutex<HashMap<String, (Instant, Arc<Session>)>>);
+
+impl Session {
+    pub fn is_staff(&self) -> bool {
+        self.who.as_ref().is_some_and(|who| who.actor.is_staff())
+    }
+}
+
+/// With the prefix, a browser lets no other host set it.
+pub fn cookie_name(app: &App) -> &'static str {
+    if guard::is_https(app) { "__Host-bookdesk" } else { "bookdesk" }
+}
+
+/// The value of ours, among those that a request carries.
+pub fn cookie(app: &App, headers: &HeaderMap) -> Option<String> {
+    let sent = String::from_utf8_lossy(headers.get(header::COOKIE)?.as_bytes());
+    let ours = Cookie::split_parse(sent).flatten().find(|cookie| cookie.name() == cookie_name(app))?;
+    Some(ours.value().to_owned())
+}
 
 impl Sessions {
     /// The cookie's value, and its session.
@@ -60,5 +81,5 @@ impl Sessions {
 }
 
 fn is_fresh((used, session): &(Instant, Arc<Session>)) -> bool {
-    used.elapsed() < if session.who.as_ref().is_some_and(|who| who.actor.is_staff()) { STAFF_IDLE } else { IDLE }
+    used.elapsed() < if session.is_staff() { STAFF_IDLE } else { IDLE }
 }

@@ -61,6 +61,14 @@ impl Hold {
         Self { state, ended_on: Some(day), ..self.clone() }
     }
 
+    /// A hold that expired, active again. If its copy has been cleared from the hold shelf, it waits for another.
+    pub fn revived(&self) -> Self {
+        match self.copy_id {
+            Some(_) => Self { state: HoldState::Ready, ended_on: None, ..self.clone() },
+            None => Self { state: HoldState::Waiting, ended_on: None, ready_on: None, pickup_by: None, ..self.clone() },
+        }
+    }
+
     pub fn is_active(&self) -> bool {
         self.ended_on.is_none()
     }
@@ -131,6 +139,18 @@ pub async fn kept_until_between(conn: &mut Conn, first: Day, last: Day) -> Resul
     let sql = "SELECT * FROM holds WHERE copy_id IS NOT NULL AND state IN ('ready', 'expired') \
                AND pickup_by BETWEEN ? AND ?";
     select!(conn, sql, first, last)
+}
+
+/// Holds that are recorded as having expired on a day that has not come, as a clock that was ahead leaves them.
+pub async fn expired_after(conn: &mut Conn, today: Day) -> Result<Vec<Hold>> {
+    select!(conn, "SELECT * FROM holds WHERE ended_on > ? AND state = 'expired' AND member_id IS NOT NULL", today)
+}
+
+/// Active holds on works that have no edition left.
+pub async fn count_without_titles(conn: &mut Conn) -> Result<i64> {
+    let sql = "SELECT count(*) FROM holds WHERE ended_on IS NULL \
+               AND NOT EXISTS (SELECT 1 FROM titles WHERE titles.work_id = holds.work_id)";
+    Ok(sqlx::query_scalar(sql).fetch_one(conn).await?)
 }
 
 pub async fn ever_of_member(conn: &mut Conn, member: MemberId) -> Result<Vec<Hold>> {

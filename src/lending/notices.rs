@@ -104,6 +104,15 @@ pub async fn mark(
     Ok(())
 }
 
+/// Takes back what a run of `daily` recorded on a day that has not come, which would silence the real notices.
+pub async fn rewind_to(conn: &mut Conn, today: Day) -> Result<()> {
+    let sql = "DELETE FROM notices WHERE queued_on > ?1 AND loan_id IS NOT NULL; \
+               UPDATE notices SET delivery = NULL, delivered_on = NULL WHERE delivered_on > ?1 AND delivery = 'dropped'; \
+               UPDATE notices SET delivered_on = ?1 WHERE delivered_on > ?1";
+    sqlx::query(sql).bind(today).execute(conn).await?;
+    Ok(())
+}
+
 pub async fn forget(conn: &mut Conn, loans: &[LoanId], holds: &[HoldId]) -> Result<()> {
     let sql = "DELETE FROM notices WHERE loan_id IN (SELECT value FROM json_each(?)) \
                OR hold_id IN (SELECT value FROM json_each(?))";

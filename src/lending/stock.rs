@@ -107,6 +107,13 @@ impl Stock {
         self.holds.iter().find(|hold| hold.is_active() && hold.member_id == Some(member))
     }
 
+    /// A hold that expired can come back, unless its member has placed another or has the book.
+    pub fn can_revive(&self, hold: &Hold) -> bool {
+        let has_borrowed = self.open_loans.iter().any(|loan| loan.member_id == hold.member_id);
+        let active = |member| self.hold_of(member).map_or(!has_borrowed, |active| active.id == hold.id);
+        hold.member_id.is_some_and(active)
+    }
+
     /// The place in the queue, from 1. A suspended hold keeps its place; a ready one has left the queue.
     pub fn position(&self, hold: &Hold) -> Option<usize> {
         let waiting = self.holds.iter().filter(|other| other.state == HoldState::Waiting);

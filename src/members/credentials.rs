@@ -46,6 +46,6 @@ pub async fn pin_hash(conn: &mut Conn, member: MemberId) -> Result<Option<String
 }
 
 pub async fn set_pin_hash(conn: &mut Conn, member: MemberId, hash: &str) -> Result<()> {
-    sqlx::query("INSERT OR REPLACE INTO pins VALUES (?, ?)").bind(member).bind(hash).execute(conn).await?;
+    sqlx::query("INSERT OR REPLACE INTO pins (id, hash) VALUES (?, ?)").bind(member).bind(hash).execute(conn).await?;
     Ok(())
 }

@@ -75,7 +75,7 @@ pub async fn sign_in_staff(library: &Library, name: &str, password: &str) -> Res
     let known = credentials::named(&mut *library.read().await?, Holder::Staff, name).await?;
     match (secrets::verify(password, known.as_ref().map(|known| known.hash.clone())).await?, known) {
         (true, Some(Credential { name, hash, .. })) => {
-            Ok(SignedIn { actor: Actor::Staff(name.clone()), name, card: None, hash })
+            Ok(SignedIn { actor: Actor::staff(name.clone()), name, card: None, hash })
         }
         _ => Err(stranger("That name and password don't go together.")),
     }
@@ -106,7 +106,9 @@ pub async fn is_current(library: &Library, who: &SignedIn) -> Result<bool> {
 /// A token acts as staff, under its own name.
 pub async fn bearer(library: &Library, token: &str) -> Result<Actor> {
     let known = credentials::with_hash(&mut *library.read().await?, Holder::Token, &secrets::digest(token)).await?;
-    known.map(|known| Actor::Staff(known.name)).ok_or_else(|| stranger("That token is unknown, or was revoked."))
+    known
+        .map(|known| Actor::Staff { name: known.name, token_id: Some(known.id) })
+        .ok_or_else(|| stranger("That token is unknown, or was revoked."))
 }
 
 /// With no PIN, one of six digits is made up.

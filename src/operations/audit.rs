@@ -1,14 +1,19 @@
 //! The store of the audit trail: who did what, and the rows that it changed.
 
+use futures_util::stream::BoxStream;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sqlx::types::Json;
+use sqlx::{AssertSqlSafe, types::Json};
 
 use crate::catalogue::Copy;
 use crate::db::{self, Conn, select, table};
 use crate::error::Result;
 use crate::lending::{Hold, Loan, Stock};
 use crate::values::{CopyId, Day, HoldId, LoanId, MemberId, WorkId};
+
+/// How long an action's rows are kept for `undo`.
+pub const UNDO_DAYS: i64 = 7;
+const UNDID: &str = "Undid: ";
 
 table! {
     /// One committed transaction.
@@ -23,6 +28,8 @@ table! {
         /// Nothing, when the action cannot be undone.
         changes: Option<Json<Vec<Change>>>,
         undone: bool,
+        /// Set when `staff` is the name of a token.
+        token_id: Option<i64>,
     }
 }
 
@@ -34,7 +41,7 @@ pub struct Change {
 }
 
 table! {
-    /// An event that ties a member to a book names the loan or hold, and loses the member when that does.
+    /// An event that ties a member to a book names the loan or hold, and is deleted when that loses its member.
     Event in "events" {
         id: i64,
         action_id: i64,
@@ -47,9 +54,21 @@ table! {
     }
 }
 
+impl Change {
+    pub fn row_id(&self) -> Option<i64> {
+        let id = &self.before.as_ref().or(self.after.as_ref())?["id"];
+        id.as_i64().or_else(|| id.as_str()?.rsplit(':').next()?.parse().ok())
+    }
+}
+
 impl Event {
     pub fn plain(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    /// The line that says that this one was undone.
+    pub fn undoing(&self) -> Self {
+        Self { work_id: self.work_id, copy_id: self.copy_id, ..Self::plain(format!("{UNDID}{}", self.text)) }
     }
 
     pub fn of_member(text: impl Into<String>, member: MemberId) -> Self {
@@ -79,17 +98,62 @@ pub async fn events_of(conn: &mut Conn, action: i64) -> Result<Vec<Event>> {
     select!(conn, "SELECT * FROM events WHERE action_id = ? ORDER BY id", action)
 }
 
-pub async fn anonymise(conn: &mut Conn, loans: &[LoanId], holds: &[HoldId], undoable_since: Day) -> Result<()> {
-    let sql = "UPDATE events INDEXED BY events_by_member SET member_id = NULL WHERE member_id IS NOT NULL \
-               AND (loan_id IN (SELECT value FROM json_each(?)) OR hold_id IN (SELECT value FROM json_each(?))) \
-               RETURNING action_id";
+/// The events of loans, holds and payments that still stand.
+pub fn dealings(conn: &mut Conn) -> BoxStream<'_, sqlx::Result<Event>> {
+    let sql = "SELECT events.* FROM events JOIN actions ON actions.id = action_id \
+               WHERE NOT undone AND (loan_id IS NOT NULL OR hold_id IS NOT NULL OR name LIKE 'fine %')";
+    sqlx::query_as(sql).fetch(conn)
+}
+
+/// The loans and holds that were logged by `day`, and that have no member left to lose: they never had one, lost them
+/// earlier, or were undone.
+pub async fn ownerless(conn: &mut Conn, day: Day) -> Result<(Vec<LoanId>, Vec<HoldId>)> {
+    let sql = |table: &str, key: &str| {
+        AssertSqlSafe(format!(
+            "SELECT DISTINCT {key} FROM events JOIN actions ON actions.id = action_id \
+             WHERE {key} > 0 AND member_id IS NULL AND day <= ?1 AND NOT EXISTS (SELECT 1 FROM {table} AS own \
+             WHERE own.id = {key} AND (own.member_id IS NOT NULL OR coalesce(ended_on > ?1, true)))"
+        ))
+    };
+    let loans = sqlx::query_scalar(sql("loans", "loan_id")).bind(day).fetch_all(&mut *conn).await?;
+    Ok((loans, sqlx::query_scalar(sql("holds", "hold_id")).bind(day).fetch_all(conn).await?))
+}
+
+/// Deletes the events of these loans and holds, and gives those that still stood. Even without the member, a return
+/// on the day of their fine would name the reader. So would the line of the same action that restocks a lost copy,
+/// and one that repeats either as undone.
+pub async fn delete_events(conn: &mut Conn, loans: &[LoanId], holds: &[HoldId]) -> Result<Vec<Event>> {
+    let sql = "WITH own AS (SELECT events.* FROM json_each(?1) CROSS JOIN events ON loan_id = value \
+               UNION ALL SELECT events.* FROM json_each(?2) CROSS JOIN events ON hold_id = value), \
+               telling AS (SELECT * FROM own UNION SELECT beside.* FROM own CROSS JOIN events AS beside \
+               ON beside.action_id = own.action_id AND beside.copy_id = own.copy_id \
+               WHERE own.loan_id IS NOT NULL AND beside.loan_id IS NULL AND beside.hold_id IS NULL) \
+               DELETE FROM events WHERE id IN (SELECT id FROM telling UNION SELECT undoing.id \
+               FROM telling CROSS JOIN actions ON actions.id = telling.action_id AND undone CROSS JOIN events AS undoing \
+               ON undoing.work_id = telling.work_id AND undoing.copy_id IS telling.copy_id \
+               AND undoing.id > telling.id AND undoing.text = ?3 || telling.text) RETURNING *";
     let (loans, holds) = (db::json(loans.iter().map(|id| id.0)), db::json(holds.iter().map(|id| id.0)));
-    let actions: Vec<i64> = sqlx::query_scalar(sql).bind(loans).bind(holds).fetch_all(&mut *conn).await?;
+    let mut deleted: Vec<Event> = select!(conn, sql, loans, holds, UNDID)?;
     // The rows kept for undo name members too.
-    let sql = "UPDATE actions SET changes = NULL WHERE changes IS NOT NULL \
-               AND (day < ? OR id IN (SELECT value FROM json_each(?)))";
-    sqlx::query(sql).bind(undoable_since).bind(db::json(actions)).execute(conn).await?;
+    let sql =
+        "UPDATE actions SET changes = NULL WHERE id IN (SELECT value FROM json_each(?)) AND NOT undone RETURNING id";
+    let standing = sqlx::query_scalar(sql).bind(db::json(deleted.iter().map(|event| event.action_id)));
+    let standing: foldhash::HashSet<i64> = standing.fetch_all(conn).await?.into_iter().collect();
+    deleted.retain(|event| standing.contains(&event.action_id) && !event.text.starts_with(UNDID));
+    Ok(deleted)
+}
+
+/// Drops the rows of actions that are too old to undo.
+pub async fn expire_changes(conn: &mut Conn, today: Day) -> Result<()> {
+    let sql = "UPDATE actions SET changes = NULL WHERE changes IS NOT NULL AND day < ?";
+    sqlx::query(sql).bind(today - UNDO_DAYS).execute(conn).await?;
     Ok(())
+}
+
+/// The day of the last action that was not dated after `today`.
+pub async fn last_day(conn: &mut Conn, today: Day) -> Result<Option<Day>> {
+    let sql = "SELECT day FROM actions WHERE day <= ? ORDER BY id DESC LIMIT 1";
+    Ok(sqlx::query_scalar(sql).bind(today).fetch_optional(conn).await?)
 }
 
 /// The loan or hold that would have been anonymised later no longer exists, so the events forget at once.

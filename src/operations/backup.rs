@@ -10,7 +10,8 @@ use crate::actor::Actor;
 use crate::clock::Clock;
 use crate::db::{self, files};
 use crate::error::{Error, Refusal, Result, refuse};
-use crate::library::Library;
+use crate::library::{Library, Settings};
+use crate::priority;
 use crate::values::Day;
 
 #[derive(Debug, Serialize)]
@@ -34,13 +35,23 @@ pub async fn backup(library: &Library, actor: &Actor, file: &Path) -> Result<Bac
         refuse!(conflict, "file_exists", "{} already exists, and a backup never replaces a file.", file.display());
     }
     let (source, destination) = (library.path().to_owned(), file.to_owned());
-    tokio::task::spawn_blocking(move || files::publish(files::verified_copy(&source, &destination)?, &destination))
+    priority::in_background(move || files::publish(files::verified_copy(&source, &destination)?, &destination))
         .await??;
     Ok(Backup { file: file.to_owned(), bytes: file.metadata()?.len() })
 }
 
-/// Makes today's copy, unless it is there, and only then removes the oldest beyond `keep`.
-pub(super) async fn rotate(library: &Library, actor: &Actor, folder: &Path, keep: usize) -> Result<Option<PathBuf>> {
+/// Where the daily copies of the library at `file` go, unless they are switched off.
+pub fn folder<'a>(file: &'a Path, settings: &'a Settings) -> Option<&'a Path> {
+    match settings.backup_folder.as_deref() {
+        None => Some(files::folder_of(file)),
+        Some("") => None,
+        Some(chosen) => Some(Path::new(chosen)),
+    }
+}
+
+/// Makes today's copy, unless it is there, and only then removes the oldest beyond the number kept.
+pub(super) async fn rotate(library: &Library, actor: &Actor, settings: &Settings) -> Result<Option<PathBuf>> {
+    let Some(folder) = folder(library.path(), settings) else { return Ok(None) };
     let prefix = format!("{}-daily-", library.path().file_stem().unwrap_or_default().display());
     let name = |day: Day| folder.join(format!("{prefix}{day}.db"));
     let todays = name(library.now().today);
@@ -48,7 +59,6 @@ pub(super) async fn rotate(library: &Library, actor: &Actor, folder: &Path, keep
         return Ok(None);
     }
     backup(library, actor, &todays).await?;
-    files::remove_abandoned_drafts(folder);
     // The older copies may be the last that `restore` takes.
     if let Some(problem) = check::of_records(library).await?.first() {
         refuse!(
@@ -62,9 +72,10 @@ pub(super) async fn rotate(library: &Library, actor: &Actor, folder: &Path, keep
         day.is_some_and(|day| name(day) == *path)
     };
     let mut older: Vec<PathBuf> = folder.read_dir()?.flatten().map(|entry| entry.path()).filter(is_ours).collect();
-    older.retain(|path| *path != todays);
+    // One from a day on which the clock was ahead must not take a place for years.
+    older.retain(|path| *path < todays);
     older.sort_unstable();
-    for path in older.iter().rev().skip(keep.saturating_sub(1)) {
+    for path in older.iter().rev().skip((settings.backups_kept as usize).saturating_sub(1)) {
         std::fs::remove_file(path).with_context(|| format!("could not remove {}", path.display()))?;
     }
     Ok(Some(todays))

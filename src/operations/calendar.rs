@@ -7,7 +7,7 @@ use super::{audit::Event, fields, transaction::Tx};
 use crate::actor::Actor;
 use crate::calendar::{Calendar, Closure, OpeningHours, WEEKDAYS, parse_hours};
 use crate::error::{Refusal, Result, refuse};
-use crate::lending::{Hold, HoldState, Loan, holds, loans};
+use crate::lending::{Hold, Loan, holds, loans};
 use crate::library::Library;
 use crate::values::Day;
 
@@ -128,13 +128,11 @@ async fn move_dates(mut tx: Tx, before: &Calendar, first: Day, last: Day) -> Res
         }
     }
     for hold in holds::kept_until_between(&mut tx.conn, first, last).await? {
-        let Some((deadline, member)) = moved(hold.pickup_by).zip(hold.member_id) else { continue };
-        // A hold that expired while the doors were shut comes back, unless its member has placed another or has the book.
-        let stock = tx.stock(hold.work_id).await?;
-        let has_borrowed = stock.open_loans.iter().any(|loan| loan.member_id == Some(member));
-        if stock.hold_of(member).map_or(!has_borrowed, |active| active.id == hold.id) {
+        let Some(deadline) = moved(hold.pickup_by) else { continue };
+        // It may have expired while the doors were shut.
+        if tx.stock(hold.work_id).await?.can_revive(&hold) {
             super::holds::settle(&mut tx, hold.work_id).await?;
-            tx.save(&Hold { state: HoldState::Ready, ended_on: None, pickup_by: Some(deadline), ..hold }).await?;
+            tx.save(&Hold { pickup_by: Some(deadline), ..hold.revived() }).await?;
             view.holds_moved += 1;
         }
     }

@@ -5,21 +5,24 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::availability::Holding;
-use super::resolve::{self, Setting};
-use crate::catalogue::search::Matched;
-use crate::catalogue::{Medium, Title, language_code, series_place, title_key, titles};
+use super::resolve::{self, Identified, MAX_QUERY_CHARS, Setting};
+pub use crate::catalogue::Order;
+use crate::catalogue::search::{Field, Matched, Search};
+use crate::catalogue::{Medium, Selection, Title, TitleFilter, language_code, title_key, titles};
 use crate::db::Conn;
 use crate::error::{Result, refuse};
 use crate::lending::Stock;
 use crate::library::Library;
-use crate::values::{Day, TitleId, WorkId, text, word_enum};
+use crate::values::{Day, TitleId, WorkId};
 
 pub const MAX_LIMIT: usize = 1000;
 const DEFAULT_LIMIT: usize = 10;
 const MAX_OFFSET: usize = 10_000;
-const BROWSE_BATCH: usize = 500;
-/// A search with no words may read every title, so such searches get only some of the connections.
-static BROWSERS: tokio::sync::Semaphore = tokio::sync::Semaphore::const_new(3);
+/// Hits are ranked within a batch, so it is the same whatever the page.
+const HIT_BATCH: usize = 40;
+const LARGEST_BATCH: usize = 1000;
+/// A search gives up after reading this many titles that pass its filters and lack its words.
+const MAX_MISSES: usize = 20_000;
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct Find {
@@ -72,16 +75,6 @@ pub struct Filters {
     pub year: Option<Years>,
 }
 
-word_enum! {
-    #[derive(Default)]
-    Order {
-        #[default]
-        Best = "best",
-        Newest = "newest",
-        Series = "series",
-    }
-}
-
 #[derive(Debug, Clone, Copy)]
 pub struct Years(i32, i32);
 
@@ -111,12 +104,17 @@ pub async fn find(library: &Library, request: Find) -> Result<Found> {
     if request.offset > MAX_OFFSET {
         refuse!(invalid, "invalid_offset", "Paging ends at {MAX_OFFSET} results; add words or filters.");
     }
-    let filters = &request.filters;
-    let words = if request.words.trim().is_empty() { filters.as_words() } else { request.words.clone() };
-    let _turn = if words.is_empty() { BROWSERS.acquire().await.ok() } else { None };
     let mut conn = library.read().await?;
-    let wanted = request.offset.saturating_add(limit + 1);
-    let mut works = Works { filters, today: library.now().today, seen: HashSet::default(), titles: Vec::new() };
+    let filter = request.filters.title_filter(&mut conn).await?;
+    let today = library.now().today;
+    let mut works = Works {
+        filter: &filter,
+        only_available: request.filters.available,
+        today,
+        wanted: request.offset + limit + 1,
+        seen: HashSet::default(),
+        titles: Vec::new(),
+    };
     let mut found = Found {
         matched: Matched::None,
         corrected: None,
@@ -126,36 +124,26 @@ pub async fn find(library: &Library, request: Find) -> Result<Found> {
         close: false,
         more: false,
     };
-    if words.is_empty() && request.sort != Order::Best {
-        browse_in_order(&mut conn, &mut works, wanted, request.sort).await?;
-    } else if words.is_empty() {
-        browse(&mut conn, &mut works, wanted).await?;
+    if request.words.trim().is_empty() {
+        works.browse(&mut conn, request.sort).await?;
     } else {
-        let identified = resolve::identify(&mut conn, &words, Setting::Question, filters.medium).await?;
-        if !request.words.trim().is_empty() {
-            works.admit(&mut conn, identified.titles).await?;
-            found.named = works.titles.len();
-        }
-        found.matched = if found.named == 0 { Matched::None } else { identified.matched };
-        found.unsure = identified.is_unsure;
-        if let Some(mut search) = identified.search {
+        let identified = resolve::identify(&mut conn, &request.words, Setting::Question, filter.medium).await?;
+        let Identified { matched, titles, is_unsure, search, .. } = identified;
+        works.admit_passing(&mut conn, titles).await?;
+        found.matched = if works.titles.is_empty() { Matched::None } else { matched };
+        found.named = if request.sort == Order::Best && request.offset == 0 { works.titles.len() } else { 0 };
+        found.unsure = is_unsure;
+        if let Some(search) = search {
             found.corrected = search.best().first().and_then(|hit| hit.corrected.clone());
             found.close = search.is_only_close();
-            let mut batch = Some(search.take_best());
-            while let Some(hits) = batch {
-                works.admit(&mut conn, hits.into_iter().map(|hit| hit.title).collect()).await?;
-                let enough = request.sort == Order::Best && works.titles.len() >= wanted;
-                batch = if enough { None } else { search.next_batch(&mut conn).await? };
+            match request.sort {
+                Order::Best => works.best_hits(&mut conn, search).await?,
+                order => works.sorted_hits(&mut conn, search, order).await?,
             }
         }
     }
-    let Works { mut titles, today, .. } = works;
-    sort(&mut titles, request.sort);
-    if request.sort != Order::Best || request.offset > 0 {
-        found.named = 0;
-    }
-    found.more = titles.len() >= wanted;
-    let page: Vec<Title> = titles.into_iter().skip(request.offset).take(limit).collect();
+    found.more = works.is_full();
+    let page: Vec<Title> = works.titles.into_iter().skip(request.offset).take(limit).collect();
     let stocks = Stock::load_many(&mut conn, &work_ids(&page), today).await?;
     found.results = stocks.iter().zip(&page).map(|(stock, edition)| Holding::of(stock, edition, today)).collect();
     Ok(found)
@@ -170,16 +158,89 @@ pub async fn known_titles(library: &Library, phrases: &[String]) -> Result<HashS
 
 /// The works found so far, each by its best edition.
 struct Works<'a> {
-    filters: &'a Filters,
+    filter: &'a TitleFilter,
+    only_available: bool,
     today: Day,
+    wanted: usize,
     seen: HashSet<WorkId>,
     titles: Vec<Title>,
 }
 
 impl Works<'_> {
+    fn is_full(&self) -> bool {
+        self.titles.len() >= self.wanted
+    }
+
+    async fn browse(&mut self, conn: &mut Conn, order: Order) -> Result<()> {
+        let mut selection = Selection::new(conn, self.filter, None, order).await?;
+        let mut count = self.wanted;
+        while !self.is_full()
+            && let Some(titles) = selection.next(conn, count.min(LARGEST_BATCH)).await?
+        {
+            self.admit(conn, titles).await?;
+            count = count.saturating_mul(2);
+        }
+        Ok(())
+    }
+
+    async fn best_hits(&mut self, conn: &mut Conn, mut search: Search) -> Result<()> {
+        self.admit_passing(conn, search.take_best().into_iter().map(|hit| hit.title).collect()).await?;
+        if self.filter.admits_all() {
+            while !self.is_full()
+                && let Some(hits) = search.next_batch(conn).await?
+            {
+                self.admit(conn, hits.into_iter().map(|hit| hit.title).collect()).await?;
+            }
+        } else if !self.is_full() {
+            let selection = Selection::new(conn, self.filter, Some(search.take_unread()), Order::Best).await?;
+            self.admit_hits(conn, selection, |titles| search.hits_among(titles)).await?;
+        }
+        if !self.is_full() && search.outruns_the_index() {
+            let selection = Selection::new(conn, self.filter, None, Order::Best).await?;
+            self.admit_hits(conn, selection, |titles| search.hits_among(titles)).await?;
+        }
+        Ok(())
+    }
+
+    /// The works that are named take their places among the others.
+    async fn sorted_hits(&mut self, conn: &mut Conn, mut search: Search, order: Order) -> Result<()> {
+        let best = search.take_best().into_iter().map(|hit| hit.title);
+        let known: Vec<TitleId> = self.titles.drain(..).chain(best).map(|title| title.id).collect();
+        self.seen.clear();
+        let among = (!search.outruns_the_index()).then(|| [&known[..], &search.take_unread()].concat());
+        let selection = Selection::new(conn, self.filter, among, order).await?;
+        let known: HashSet<TitleId> = known.into_iter().collect();
+        let is_hit = |title: &Title| known.contains(&title.id) || !search.hits_among(vec![title.clone()]).is_empty();
+        self.admit_hits(conn, selection, |titles| titles.into_iter().filter(is_hit).collect()).await
+    }
+
+    async fn admit_hits(
+        &mut self,
+        conn: &mut Conn,
+        mut selection: Selection<'_>,
+        hits_among: impl Fn(Vec<Title>) -> Vec<Title>,
+    ) -> Result<()> {
+        let mut misses = 0;
+        while !self.is_full()
+            && misses < MAX_MISSES
+            && let Some(titles) = selection.next(conn, HIT_BATCH).await?
+        {
+            let read = titles.len();
+            let hits = hits_among(titles);
+            misses += read - hits.len();
+            self.admit(conn, hits).await?;
+        }
+        Ok(())
+    }
+
+    async fn admit_passing(&mut self, conn: &mut Conn, mut titles: Vec<Title>) -> Result<()> {
+        self.filter.retain(conn, &mut titles).await?;
+        self.admit(conn, titles).await
+    }
+
     async fn admit(&mut self, conn: &mut Conn, mut titles: Vec<Title>) -> Result<()> {
-        titles.retain(|title| self.filters.admit(title) && self.seen.insert(title.work_id));
-        if self.filters.available {
+        titles.retain(|title| self.seen.insert(title.work_id));
+        if self.only_available {
             let stocks = Stock::load_many(conn, &work_ids(&titles), self.today).await?;
             let mut free = stocks.iter().map(|stock| !stock.available().is_empty());
             titles.retain(|_| free.next() == Some(true));
@@ -189,80 +250,35 @@ impl Works<'_> {
     }
 }
 
-/// With no words, the latest additions to the catalogue that pass the filters.
-async fn browse(conn: &mut Conn, works: &mut Works<'_>, wanted: usize) -> Result<()> {
-    let mut before = TitleId(i64::MAX);
-    let Filters { medium, year, language, audience, .. } = works.filters;
-    // The first letters only, since a slip or an accent may follow.
-    let stem = |audience: &str| text::fold(audience).chars().take(2).collect();
-    let sieve = titles::Sieve {
-        medium: *medium,
-        years: year.map(|Years(first, last)| (first, last)),
-        language: language.as_deref().and_then(language_code),
-        audience: audience.as_deref().map(stem),
-    };
-    while works.titles.len() < wanted {
-        let batch = titles::latest(conn, before, &sieve, BROWSE_BATCH.min(wanted * 2)).await?;
-        let Some(last) = batch.last() else { break };
-        before = last.id;
-        works.admit(conn, batch).await?;
-    }
-    Ok(())
-}
-
-async fn browse_in_order(conn: &mut Conn, works: &mut Works<'_>, wanted: usize, order: Order) -> Result<()> {
-    for ids in titles::ids_in_order(conn, order == Order::Series).await?.chunks(BROWSE_BATCH) {
-        let batch = titles::with_ids(conn, ids).await?;
-        works.admit(conn, batch).await?;
-        // A series is in order only once all of it is read.
-        if order == Order::Newest && works.titles.len() >= wanted {
-            break;
-        }
-    }
-    Ok(())
-}
-
-fn sort(titles: &mut [Title], order: Order) {
-    match order {
-        Order::Best => {}
-        Order::Newest => titles.sort_by_key(|title| std::cmp::Reverse(title.year)),
-        Order::Series => titles.sort_by_cached_key(|title| {
-            let place = title
-                .details
-                .series_number
-                .as_deref()
-                .and_then(series_place)
-                .map_or(i64::MAX, |place| (place * 100.0) as i64);
-            (title.details.series.is_none(), title.details.series.as_deref().map(text::fold), place, title.year)
-        }),
-    }
-}
-
 fn work_ids(titles: &[Title]) -> Vec<WorkId> {
     titles.iter().map(|title| title.work_id).collect()
 }
 
 impl Filters {
-    /// What to look for when there are only filters.
-    fn as_words(&self) -> String {
-        [&self.author, &self.subject, &self.series].into_iter().flatten().cloned().collect::<Vec<_>>().join(" ")
+    async fn title_filter(&self, conn: &mut Conn) -> Result<TitleFilter> {
+        let mut filter = TitleFilter::default();
+        filter.medium = self.medium;
+        filter.years = self.year.map(|Years(first, last)| (first, last));
+        filter.language = given(&self.language)?.map(|typed| language_code(typed).unwrap_or_default());
+        for (field, typed) in
+            [(Field::Author, &self.author), (Field::Subject, &self.subject), (Field::Series, &self.series)]
+        {
+            if let Some(typed) = given(typed)? {
+                filter.require_words(conn, field, typed).await?;
+            }
+        }
+        if let Some(typed) = given(&self.audience)? {
+            filter.require_audience(conn, typed).await?;
+        }
+        Ok(filter)
     }
+}
 
-    fn admit(&self, title: &Title) -> bool {
-        let details = &title.details;
-        let has = |wanted: &Option<String>, values: &[String]| {
-            wanted
-                .as_ref()
-                .is_none_or(|wanted| values.iter().any(|value| crate::catalogue::search::has_words(value, wanted)))
-        };
-        has(&self.author, &title.authors)
-            && has(&self.subject, &details.subjects)
-            && has(&self.series, details.series.as_slice())
-            && has(&self.audience, details.audience.as_slice())
-            && self.medium.is_none_or(|medium| medium == title.medium)
-            && self.language.as_deref().is_none_or(|language| language_code(language) == details.language)
-            && self.year.is_none_or(|Years(first, last)| title.year.is_some_and(|year| (first..=last).contains(&year)))
+fn given(filter: &Option<String>) -> Result<Option<&str>> {
+    if filter.as_ref().is_some_and(|typed| typed.chars().count() > MAX_QUERY_CHARS) {
+        refuse!(invalid, "too_long", "A filter can have at most {MAX_QUERY_CHARS} characters.");
     }
+    Ok(filter.as_deref().filter(|typed| !typed.trim().is_empty()))
 }
 
 impl std::str::FromStr for Years {

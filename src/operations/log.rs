@@ -52,6 +52,8 @@ pub struct LogLine {
     pub day: Day,
     /// The member of staff; nobody, when a member acted for themselves.
     pub by: Option<String>,
+    /// Whether `by` is the name of a token.
+    pub by_token: bool,
     pub action: String,
     pub text: String,
     pub card: Option<Barcode>,
@@ -62,7 +64,7 @@ pub async fn log(library: &Library, actor: &Actor, request: ReadLog) -> Result<L
     actor.require_staff()?;
     let mut conn = library.read().await?;
     let mut query = QueryBuilder::new(
-        "SELECT at, day, staff, actions.name, text, card, undone FROM events \
+        "SELECT at, day, staff, token_id IS NOT NULL, actions.name, text, card, undone FROM events \
          JOIN actions ON actions.id = action_id LEFT JOIN members ON members.id = member_id WHERE true",
     );
     if let Some(member) = resolve::member_if_any(&mut conn, actor, request.member.as_deref()).await? {
@@ -84,12 +86,12 @@ pub async fn log(library: &Library, actor: &Actor, request: ReadLog) -> Result<L
     query.push(" ORDER BY events.id DESC LIMIT ").push_bind(request.limit.unwrap_or(50));
     query.push(" OFFSET ").push_bind(request.offset);
     let mut events = Vec::new();
-    for (at, day, by, action, text, card, undone) in
+    for (at, day, by, by_token, action, text, card, undone) in
         query.build_query_as().fetch_all(&mut *conn).await?.into_iter().rev()
     {
         let at = Timestamp::from_second(at)?;
         let local_time = library.zone().to_datetime(at).strftime("%Y-%m-%d %H:%M").to_string();
-        events.push(LogLine { at, local_time, day, by, action, text, card, undone });
+        events.push(LogLine { at, local_time, day, by, by_token, action, text, card, undone });
     }
     Ok(Log { events })
 }

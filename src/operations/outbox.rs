@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::mail::{Server, Unsent};
+use super::mail::{Mailer, Unsent};
 use super::{circulation, loans::views, transaction::Tx};
 use crate::actor::Actor;
 use crate::catalogue::Title;
@@ -15,7 +15,7 @@ use crate::library::{Library, Settings};
 use crate::members::Member;
 use crate::values::{Barcode, Day};
 
-/// A run that took notices and has not finished after this many seconds is taken to have died.
+/// A run that took a letter to send and has not finished with it after this many seconds is taken to have died.
 const CLAIM_SECONDS: i64 = 3600;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -60,55 +60,81 @@ pub async fn letters(library: &Library, actor: &Actor, printed_on: Option<Day>) 
 /// A notice leaves the outbox only once the mail server has taken it, so a failure loses none.
 pub(super) async fn deliver(library: &Library, actor: &Actor, password: Option<&str>) -> Result<Delivered> {
     let mut tx = Tx::staff(library, actor, "daily").await?;
-    let (today, now) = (tx.today, tx.now.instant.as_second());
-    let server = Server::of(&Settings::load(&mut tx.conn).await?)?;
+    let today = tx.today;
+    let mailer = Mailer::of(&Settings::load(&mut tx.conn).await?)?;
     let mut waiting = notices::undelivered(&mut tx.conn).await?;
-    waiting.retain(|notice| notice.claimed_at.is_none_or(|at| now - at > CLAIM_SECONDS));
+    waiting.retain(|notice| is_free(notice, &tx));
     let (letters, stale) = compose(&mut tx.conn, &waiting, today).await?;
-    let (to_mail, mut printed): (Vec<_>, Vec<_>) =
-        letters.into_iter().partition(|l| server.is_some() && l.email.is_some());
+    let (to_mail, printed): (Vec<_>, Vec<_>) =
+        letters.into_iter().partition(|letter| mailer.is_some() && letter.email.is_some());
     notices::mark(&mut tx.conn, &stale, None, Some((Delivery::Dropped, today))).await?;
     notices::mark(&mut tx.conn, &ids(&printed), None, Some((Delivery::Printed, today))).await?;
-    notices::mark(&mut tx.conn, &ids(&to_mail), Some(now), None).await?;
     tx.commit().await?;
 
-    let mut delivered = Delivered::default();
-    let mailer = match server.filter(|_| !to_mail.is_empty()) {
-        Some(server) => server.connect(password).await.map_err(|why| delivered.mail_errors.push(why)).ok(),
-        None => None,
-    };
-    for letter in to_mail {
-        let sent = match &mailer {
-            Some(mailer) => {
-                Some(mailer.send(letter.email.as_deref().unwrap_or_default(), &letter.subject, &letter.text).await)
-            }
-            None => None,
-        };
+    let mut delivered = Delivered { printed, ..Delivered::default() };
+    let Some(mut mailer) = mailer else { return Ok(delivered) };
+    let mut to_mail = to_mail.into_iter();
+    while let Some(letter) = to_mail.next() {
+        if !claim(library, actor, &letter).await? {
+            continue;
+        }
+        let sent =
+            mailer.send(password, letter.email.as_deref().unwrap_or_default(), &letter.subject, &letter.text).await;
         let delivery = match sent {
-            Some(Ok(())) => Some(Delivery::Mailed),
-            Some(Err(Unsent::Rejected(why))) => {
-                delivered
-                    .mail_errors
-                    .push(format!("mail for card {} was rejected, so it is printed: {why}", letter.card));
-                Some(Delivery::Printed)
-            }
-            Some(Err(Unsent::Failed(why))) => {
-                delivered.mail_errors.push(why);
-                None
-            }
-            None => None,
+            Ok(()) => Some(Delivery::Mailed),
+            Err(Unsent::BadAddress(_) | Unsent::Unconfirmed) => Some(Delivery::Printed),
+            Err(Unsent::Deferred(_) | Unsent::ServerDown(_)) => None,
         };
         let mut tx = Tx::staff(library, actor, "daily").await?;
         notices::mark(&mut tx.conn, &letter.notices, None, delivery.map(|delivery| (delivery, today))).await?;
         tx.commit().await?;
-        match delivery {
-            Some(Delivery::Mailed) => delivered.mailed += 1,
-            Some(_) => printed.push(letter),
-            None => delivered.unsent += 1,
+        if matches!(sent, Err(Unsent::ServerDown(_) | Unsent::Unconfirmed)) {
+            delivered.unsent += to_mail.by_ref().count();
+        }
+        delivered.count(letter, sent);
+    }
+    mailer.close().await;
+    crate::values::text::dedup(&mut delivered.mail_errors);
+    Ok(delivered)
+}
+
+impl Delivered {
+    fn count(&mut self, letter: Letter, sent: Result<(), Unsent>) {
+        let card = &letter.card;
+        match sent {
+            Ok(()) => self.mailed += 1,
+            Err(Unsent::BadAddress(why)) => {
+                self.mail_errors.push(format!("mail for card {card} was rejected, so it is printed: {why}"));
+                self.printed.push(letter);
+            }
+            Err(Unsent::Unconfirmed) => {
+                self.mail_errors
+                    .push(format!("the server never said whether it took the mail for card {card}, so it is printed"));
+                self.printed.push(letter);
+            }
+            Err(Unsent::Deferred(why) | Unsent::ServerDown(why)) => {
+                self.mail_errors.push(why);
+                self.unsent += 1;
+            }
         }
     }
-    crate::values::text::dedup(&mut delivered.mail_errors);
-    Ok(Delivered { printed, ..delivered })
+}
+
+/// Takes a letter to send, unless another run has dealt with any of it meanwhile.
+async fn claim(library: &Library, actor: &Actor, letter: &Letter) -> Result<bool> {
+    let mut tx = Tx::staff(library, actor, "daily").await?;
+    for &id in &letter.notices {
+        if !db::get::<Notice>(&mut tx.conn, id).await?.is_some_and(|notice| is_free(&notice, &tx)) {
+            return Ok(false);
+        }
+    }
+    notices::mark(&mut tx.conn, &letter.notices, Some(tx.now.instant.as_second()), None).await?;
+    tx.commit().await.map(|()| true)
+}
+
+fn is_free(notice: &Notice, tx: &Tx) -> bool {
+    notice.delivery.is_none()
+        && notice.claimed_at.is_none_or(|at| (tx.now.instant.as_second() - at).abs() > CLAIM_SECONDS)
 }
 
 fn ids(letters: &[Letter]) -> Vec<i64> {

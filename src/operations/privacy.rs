@@ -1,26 +1,29 @@
 //! Forgetting: a member who leaves, and who had which book.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{audit, audit::Event, resolve, transaction::Tx};
+use super::{audit, audit::Event, past_imports, resolve, transaction::Tx};
 use crate::actor::Actor;
 use crate::error::{Result, refuse};
-use crate::lending::Loan;
-use crate::lending::ledger::Entry;
-use crate::lending::ledger::{self};
-use crate::lending::{HoldState, holds, loans, notices};
+use crate::lending::ledger::{self, Entry};
+use crate::lending::{HoldState, Loan, holds, loans, notices};
 use crate::library::Library;
 use crate::members::{self, Member};
-use crate::values::{Barcode, Day, Money, text};
-use crate::values::{HoldId, LoanId};
+use crate::values::{Barcode, Day, HoldId, LoanId, Money, text};
 
-/// How long an action's rows are kept for `undo`.
-const UNDO_DAYS: i64 = 7;
+/// Together, long enough for any search to end.
+const OVERWRITE_TRIES: usize = 20;
+const OVERWRITE_PAUSE: Duration = Duration::from_millis(25);
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Erased {
     pub holds_cancelled: usize,
+    /// False while another program is still reading the library as it was. The member is gone from the records, and
+    /// goes from the file's bytes when that program has finished.
+    pub finished: bool,
 }
 
 /// Leaves no trace of the person in the library's file. Their loans still count in the statistics.
@@ -42,8 +45,10 @@ pub async fn erase(library: &Library, actor: &Actor, card: &str) -> Result<Erase
     if balance < Money::ZERO {
         refuse!(conflict, "is_owed_money", "Card {} is owed {}; refund it first.", member.card, -balance);
     }
+    let borrowed = loans::ended_of_member(&mut tx.conn, member.id).await?;
+    let held = holds::ever_of_member(&mut tx.conn, member.id).await?;
     let mut holds_cancelled = 0;
-    for hold in holds::ever_of_member(&mut tx.conn, member.id).await? {
+    for hold in &held {
         let hold = hold.as_of(tx.today);
         holds_cancelled += usize::from(hold.is_active());
         tx.save(&if hold.is_active() { hold.ended(HoldState::Cancelled, tx.today) } else { hold }).await?;
@@ -51,6 +56,8 @@ pub async fn erase(library: &Library, actor: &Actor, card: &str) -> Result<Erase
     for ward in members::wards_of(&mut tx.conn, member.id).await? {
         tx.save(&Member { guardian_id: None, ..ward }).await?;
     }
+    let borrowed: Vec<LoanId> = borrowed.iter().map(|loan| loan.id).collect();
+    forget(&mut tx, &borrowed, &held.iter().map(|hold| hold.id).collect::<Vec<_>>()).await?;
     notices::forget_member(&mut tx.conn, member.id).await?;
     ledger::forget_member(&mut tx.conn, member.id).await?;
     holds::forget_member(&mut tx.conn, member.id).await?;
@@ -60,9 +67,13 @@ pub async fn erase(library: &Library, actor: &Actor, card: &str) -> Result<Erase
     members::scrub_indexes(&mut tx.conn).await?;
     tx.record(Event::plain("Erased a member"));
     tx.commit().await?;
-    // The log still holds the pages as they were.
-    sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(library.pool()).await?;
-    Ok(Erased { holds_cancelled })
+    for _ in 0..OVERWRITE_TRIES {
+        if library.is_dry_run() || library.overwrite_deleted().await? {
+            return Ok(Erased { holds_cancelled, finished: true });
+        }
+        tokio::time::sleep(OVERWRITE_PAUSE).await;
+    }
+    Ok(Erased { holds_cancelled, finished: false })
 }
 
 /// For a loan that is about to be deleted, and so will never be anonymised.
@@ -82,11 +93,15 @@ pub(super) async fn anonymise(tx: &mut Tx, day: Day) -> Result<usize> {
     let loans = loans::anonymise_returned(&mut tx.conn, day, &spared).await?;
     let holds = holds::anonymise_ended(&mut tx.conn, day, &spared).await?;
     forget(tx, &loans, &holds).await?;
+    let (ownerless_loans, ownerless_holds) = audit::ownerless(&mut tx.conn, day).await?;
+    forget(tx, &ownerless_loans, &ownerless_holds).await?;
+    audit::expire_changes(&mut tx.conn, tx.today).await?;
     Ok(loans.len())
 }
 
 async fn forget(tx: &mut Tx, loans: &[LoanId], holds: &[HoldId]) -> Result<()> {
     ledger::forget_loans(&mut tx.conn, loans).await?;
     notices::forget(&mut tx.conn, loans, holds).await?;
-    audit::anonymise(&mut tx.conn, loans, holds, tx.today - UNDO_DAYS).await
+    let deleted = audit::delete_events(&mut tx.conn, loans, holds).await?;
+    past_imports::note_use(&mut tx.conn, &deleted).await
 }

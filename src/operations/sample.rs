@@ -20,7 +20,7 @@ const FILES: [(&str, &str); 4] = [
 ];
 
 pub async fn fill(library: &Library) -> Result<()> {
-    let (library, staff) = (&library.with_clock(Clock::OnDay(SAMPLE_DAY)), &Actor::Staff("sample".to_owned()));
+    let (library, staff) = (&library.with_clock(Clock::OnDay(SAMPLE_DAY)), &Actor::staff("sample"));
     calendar::set_hours(library, staff, include_str!("../../seeds/hours.txt").trim()).await?;
     let christmas = Close {
         from: Day::constant(2026, 12, 24),
@@ -36,7 +36,7 @@ pub async fn fill(library: &Library) -> Result<()> {
         let report = import::import(
             library,
             staff,
-            Source::from_reader(name, text.as_bytes(), None)?,
+            || Source::from_reader(name, text.as_bytes(), None),
             Import::default(),
             &|_| (),
         )

@@ -49,7 +49,7 @@ pub struct ChangeSettings {
     /// What the assistant tells members about joining, printing and the like; a paragraph to a line
     #[arg(long, value_name = "TEXT")]
     pub information: Option<String>,
-    /// Where `daily` keeps a backup of each day; empty for none
+    /// Where `daily` keeps a backup of each day; empty for none [default: beside the library]
     #[arg(long, value_name = "FOLDER")]
     #[serde(skip)]
     pub backup_folder: Option<String>,
@@ -83,8 +83,7 @@ pub async fn change(library: &Library, actor: &Actor, request: ChangeSettings) -
     fields::set(&mut settings.smtp_url, "mail server", request.smtp_url.as_ref())?;
     fields::set(&mut settings.mail_from, "sender's address", request.mail_from.as_ref())?;
     if let Some(folder) = &request.backup_folder {
-        settings.backup_folder =
-            Some(folder).filter(|folder| !folder.is_empty()).map(|folder| whole_path(folder)).transpose()?;
+        settings.backup_folder = Some(if folder.is_empty() { String::new() } else { whole_path(folder)? });
     }
     if let Some(page) = &request.information {
         if page.chars().count() > MAX_PAGE_CHARS {
@@ -93,7 +92,7 @@ pub async fn change(library: &Library, actor: &Actor, request: ChangeSettings) -
         let paragraphs: Vec<String> = page.lines().filter_map(text::cleaned).collect();
         settings.information = (!paragraphs.is_empty()).then(|| paragraphs.join("\n"));
     }
-    mail::Server::of(&settings)?;
+    mail::Mailer::of(&settings)?;
     if settings != old {
         tx.save(&settings).await?;
         tx.record(Event::plain("Changed the settings"));

@@ -1,18 +1,16 @@
 //! Comparing a file of scanned barcodes with what the records say is on the shelves.
 
-use std::ops::ControlFlow;
-
 use foldhash::HashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::holds::stocks_with_holds;
-use super::import::{Field, Kind};
+use super::import::scans::{self, Scan};
 use crate::actor::Actor;
 use crate::catalogue::CopyStatus;
-use crate::db::select;
+use crate::db::{Conn, select};
 use crate::error::{Result, refuse};
-use crate::formats::{Row, Source, Table};
+use crate::formats::Source;
 use crate::library::Library;
 use crate::values::{Barcode, CopyId, Day, text};
 
@@ -46,11 +44,11 @@ type Recorded = (CopyId, Barcode, String, Option<String>, Option<String>, CopySt
 /// With no shelves named, the scan is of the whole library. Nothing is changed.
 pub async fn stocktake(library: &Library, actor: &Actor, scans: Source, shelf: Option<String>) -> Result<Stocktake> {
     actor.require_staff()?;
-    let mut seen = read(&scans, shelf)?;
+    let (conn, today) = (&mut *library.read().await?, library.now().today);
+    let mut seen = read(conn, &scans, shelf).await?;
     let mut shelves: Vec<Option<String>> = seen.values().map(|(_, shelf)| shelf.as_deref().map(text::fold)).collect();
     shelves.sort();
     shelves.dedup();
-    let (conn, today) = (&mut *library.read().await?, library.now().today);
     let stocks = stocks_with_holds(conn, today).await?;
     let kept: foldhash::HashSet<CopyId> =
         stocks.iter().flat_map(|stock| &stock.holds).filter_map(|hold| hold.copy_id).collect();
@@ -65,9 +63,8 @@ pub async fn stocktake(library: &Library, actor: &Actor, scans: Source, shelf: O
         let Some(last) = page.iter().map(|copy| copy.0).max() else { break };
         after = last;
         for (id, barcode, title, shelf, shelf_mark, status, labelled, on_loan, due) in page {
-            let is_on = |scanned: &str| {
-                shelf.as_deref().is_some_and(|own| own.split(", ").chain([own]).any(|part| text::fold(part) == scanned))
-            };
+            let is_on =
+                |scanned: &str| shelf.as_deref().is_some_and(|own| shelf_names(own).any(|name| name == scanned));
             let expected = status == CopyStatus::InStock && on_loan == 0 && !kept.contains(&id);
             let (list, detail) = match seen.remove(&barcode.key()) {
                 Some(_) if on_loan != 0 => {
@@ -96,34 +93,25 @@ pub async fn stocktake(library: &Library, actor: &Actor, scans: Source, shelf: O
     Ok(result)
 }
 
+/// "Main, Fiction" goes by each of its parts as well.
+fn shelf_names(shelf: &str) -> impl Iterator<Item = String> {
+    shelf.split(", ").chain([shelf]).map(text::fold)
+}
+
 /// By barcode key: the scan, and the shelf that it was on.
-fn read(scans: &Source, shelf: Option<String>) -> Result<HashMap<String, (String, Option<String>)>> {
-    const HEADER_ROWS: usize = 10;
-    let (mut seen, mut columns) = (HashMap::default(), (0, Some(1)));
-    let column = |row: &Row, field| {
-        row.cells.iter().position(|cell| Field::named(cell, Kind::Titles).is_some_and(|(named, _)| named == field))
-    };
-    let has_header = |table: &&Table| {
-        scans
-            .first_rows(table, HEADER_ROWS)
-            .is_ok_and(|rows| rows.iter().any(|row| column(row, Field::Barcode).is_some()))
-    };
-    let tables = scans.tables()?;
-    let table = tables.iter().find(has_header).or(tables.first()).unwrap_or(&Table::Delimited(b','));
-    scans.each_row(table, &mut |row| {
-        // Whatever stands above a header is no scan.
-        if let Some(barcodes) = (row.number <= HEADER_ROWS).then(|| column(&row, Field::Barcode)).flatten() {
-            (seen, columns) = (HashMap::default(), (barcodes, column(&row, Field::Shelf)));
-            return Ok(ControlFlow::Continue(()));
-        }
-        let cell = |at: usize| row.cells.get(at).and_then(|cell| text::cleaned(cell));
-        // Scanners often add a count or a time after the barcode.
-        let own_shelf = columns.1.and_then(cell).filter(|cell| cell.starts_with(char::is_alphabetic));
-        if let Some(scan) = cell(columns.0) {
-            let scan = super::import::without_number_dress(&scan).to_owned();
-            seen.insert(Barcode::key_of(&scan), (scan, shelf.clone().or(own_shelf)));
-        }
-        Ok(ControlFlow::Continue(()))
+async fn read(
+    conn: &mut Conn,
+    scans: &Source,
+    shelf: Option<String>,
+) -> Result<HashMap<String, (String, Option<String>)>> {
+    let recorded: Vec<(String,)> = select!(conn, "SELECT DISTINCT shelf FROM copies WHERE shelf IS NOT NULL")?;
+    let known: foldhash::HashSet<String> = recorded.iter().flat_map(|(shelf,)| shelf_names(shelf)).collect();
+    let mut seen = HashMap::default();
+    scans::each(scans, |Scan { barcode, shelf: own, is_surely_a_shelf }| {
+        let is_shelf = |own: &String| {
+            is_surely_a_shelf || own.starts_with(char::is_alphabetic) || known.contains(&text::fold(own))
+        };
+        seen.insert(barcode.key(), (barcode.to_string(), shelf.clone().or(own.filter(is_shelf))));
     })?;
     if seen.is_empty() {
         refuse!(invalid, "empty_file", "{} has no barcodes in it.", scans.name());

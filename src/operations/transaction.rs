@@ -9,7 +9,7 @@ use crate::catalogue::{Title, titles};
 use crate::clock::Now;
 use crate::db::{self, Row};
 use crate::error::Result;
-use crate::lending::{Stock, tallies};
+use crate::lending::{Stock, tallies::Transfer};
 use crate::library::Library;
 use crate::values::{Day, WorkId};
 
@@ -39,6 +39,7 @@ impl Tx {
             at: now.instant.as_second(),
             day: now.today,
             staff: actor.staff_name().map(str::to_owned),
+            token_id: actor.token_id(),
             name: name.to_owned(),
             changes: Some(Json(Vec::new())),
             ..Action::default()
@@ -86,10 +87,21 @@ impl Tx {
     pub async fn write_title(&mut self, before: Option<&Title>, after: Option<&Title>) -> Result<()> {
         titles::write(&mut self.conn, before, after).await?;
         if let Some((before, after)) = before.zip(after).filter(|(before, after)| before.work_id != after.work_id) {
-            tallies::recount(&mut self.conn, before.work_id).await?;
-            tallies::recount(&mut self.conn, after.work_id).await?;
+            let loans = Transfer::of_title(&mut self.conn, after.id, before.work_id, after.work_id).await?;
+            loans.apply(&mut self.conn).await?;
         }
         self.remember(before, after)
+    }
+
+    /// For a work whose last edition has left it: the loans of editions that it lost earlier follow.
+    pub async fn move_tallies(&mut self, from: WorkId, to: WorkId) -> Result<()> {
+        let transfer = Transfer::of_work(&mut self.conn, from, to).await?;
+        transfer.apply(&mut self.conn).await?;
+        if let Some(changes) = &mut self.action.changes {
+            let after = Some(serde_json::to_value(transfer)?);
+            changes.push(Change { table: Transfer::TABLE.to_owned(), before: None, after });
+        }
+        Ok(())
     }
 
     pub fn record(&mut self, event: Event) {

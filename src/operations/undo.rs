@@ -3,20 +3,15 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::audit::{self, Action, Change, Event};
-use super::numbering::FormerNumber;
-use super::transaction::Tx;
+use super::audit::{self, Action, Change};
+use super::{reversal::reverse, transaction::Tx};
 use crate::actor::Actor;
-use crate::calendar::{Closure, OpeningHours};
-use crate::catalogue::provenance::{FormerTitle, Original};
-use crate::catalogue::{Copy, Title, copies};
+use crate::catalogue::{Title, copies};
 use crate::db::{self, Conn, Row, select};
 use crate::error::{Error, Refusal, Result, refuse};
-use crate::lending::ledger::Entry;
-use crate::lending::notices::Notice;
-use crate::lending::{Hold, Loan, policies::Policy};
-use crate::library::{Library, Settings};
-use crate::members::{self, Member};
+use crate::lending::{Hold, ledger::Entry, notices::Notice};
+use crate::library::Library;
+use crate::members;
 use crate::values::Day;
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -31,8 +26,9 @@ pub struct Undone {
 
 pub async fn undo(library: &Library, actor: &Actor, expected: Option<i64>) -> Result<Undone> {
     let mut tx = Tx::staff(library, actor, "undo").await?.without_undo();
-    let sql = "SELECT * FROM actions WHERE staff = ? AND NOT undone AND name NOT IN ('undo', 'daily') ORDER BY id DESC LIMIT 1";
-    let Some(action): Option<Action> = select!(tx.conn, sql, actor.staff_name())?.pop() else {
+    let sql = "SELECT * FROM actions WHERE staff = ? AND token_id IS ? AND NOT undone \
+               AND name NOT IN ('undo', 'daily') ORDER BY id DESC LIMIT 1";
+    let Some(action): Option<Action> = select!(tx.conn, sql, actor.staff_name(), actor.token_id())?.pop() else {
         refuse!(not_found, "nothing_to_undo", "You have done nothing that could be undone.");
     };
     if expected.is_some_and(|id| id != action.id) {
@@ -75,10 +71,7 @@ pub async fn undo(library: &Library, actor: &Actor, expected: Option<i64>) -> Re
             return Err(depended_on(&format!("the number {number} has been given out again")));
         }
     }
-    for event in &events {
-        let text = format!("Undid: {}", event.text);
-        tx.record(Event { text, work_id: event.work_id, copy_id: event.copy_id, ..Event::default() });
-    }
+    events.iter().for_each(|event| tx.record(event.undoing()));
     let undone = Undone {
         action: action.id,
         name: action.name.clone(),
@@ -101,52 +94,4 @@ async fn later_dependant(conn: &mut Conn, action: &Action, changes: &[Change]) -
             OR (?4 AND later.work_id = own.work_id)) LIMIT 1";
     let query = sqlx::query_scalar(sql).bind(action.id).bind(touched(Hold::TABLE)).bind(touched(Entry::TABLE));
     Ok(query.bind(touched(Title::TABLE)).fetch_optional(conn).await?)
-}
-
-/// False if the row is no longer as the action left it.
-pub(super) async fn reverse(tx: &mut Tx, change: &Change) -> Result<bool> {
-    match change.table.as_str() {
-        Entry::TABLE if change.before.is_some() => put_back::<Entry>(tx, change).await,
-        Entry::TABLE => {
-            let Some((None, Some(entry))) = unchanged::<Entry>(tx, change).await? else { return Ok(false) };
-            tx.add(Entry { id: 0, amount: -entry.amount, day: tx.today, note: Some("undone".to_owned()), ..entry })
-                .await?;
-            Ok(true)
-        }
-        Title::TABLE => {
-            let Some((before, after)) = unchanged::<Title>(tx, change).await? else { return Ok(false) };
-            tx.write_title(after.as_ref(), before.as_ref()).await.map(|()| true)
-        }
-        FormerTitle::TABLE => put_back::<FormerTitle>(tx, change).await,
-        FormerNumber::TABLE => put_back::<FormerNumber>(tx, change).await,
-        Original::TABLE => put_back::<Original>(tx, change).await,
-        Loan::TABLE => put_back::<Loan>(tx, change).await,
-        Hold::TABLE => put_back::<Hold>(tx, change).await,
-        Copy::TABLE => put_back::<Copy>(tx, change).await,
-        Member::TABLE => put_back::<Member>(tx, change).await,
-        Notice::TABLE => put_back::<Notice>(tx, change).await,
-        Policy::TABLE => put_back::<Policy>(tx, change).await,
-        Closure::TABLE => put_back::<Closure>(tx, change).await,
-        Settings::TABLE => put_back::<Settings>(tx, change).await,
-        OpeningHours::TABLE => put_back::<OpeningHours>(tx, change).await,
-        other => Err(anyhow::anyhow!("the audit trail names an unknown table, {other}").into()),
-    }
-}
-
-async fn put_back<R: Row>(tx: &mut Tx, change: &Change) -> Result<bool> {
-    match unchanged::<R>(tx, change).await? {
-        Some((Some(before), Some(_))) => tx.save(&before).await?,
-        Some((Some(before), None)) => drop(tx.add(before).await?),
-        Some((None, Some(after))) => tx.remove(&after).await?,
-        _ => return Ok(false),
-    }
-    Ok(true)
-}
-
-/// The row before and after the change, if it still stands as the change left it.
-async fn unchanged<R: Row>(tx: &mut Tx, change: &Change) -> Result<Option<(Option<R>, Option<R>)>> {
-    let row = |json: &Option<serde_json::Value>| json.clone().map(serde_json::from_value::<R>).transpose();
-    let (before, after) = (row(&change.before)?, row(&change.after)?);
-    let Some(id) = before.as_ref().or(after.as_ref()).map(Row::id) else { return Ok(None) };
-    Ok((db::get::<R>(&mut tx.conn, id).await? == after).then_some((before, after)))
 }

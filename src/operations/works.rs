@@ -47,6 +47,9 @@ pub(super) async fn rewrite(tx: &mut Tx, before: &Title, after: &Title) -> Resul
     if after.work_id == before.work_id {
         return Ok(());
     }
+    if left.titles.len() == 1 {
+        tx.move_tallies(before.work_id, after.work_id).await?;
+    }
     settle(tx, before.work_id).await?;
     settle(tx, after.work_id).await?;
     let joined = tx.stock(after.work_id).await?;

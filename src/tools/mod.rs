@@ -53,7 +53,7 @@ pub fn registry(library: &Library, actor: &Actor) -> Registry<Fact> {
             tools.write("place_hold", "Join the queue for a book.", desk.tool(writes::place_hold));
             tools.write("cancel_hold", "Leave the queue for a book.", desk.tool(writes::cancel_hold));
         }
-        Actor::Staff(_) => {
+        Actor::Staff { .. } => {
             tools.read("member_loans", "A member's loans, holds and fines.", desk.tool(reads::member_loans));
             tools.read("overdue_list", "The loans that are overdue.", desk.tool(reads::overdue_list));
             tools.read("pull_list", "The shelf copies to fetch for holds.", desk.tool(reads::pull_list));

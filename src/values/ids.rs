@@ -35,6 +35,12 @@ macro_rules! ids {
             }
         }
 
+        impl super::InJson for $name {
+            fn in_json(column: &str) -> String {
+                format!("'\"{}', {column}, '\"'", $prefix)
+            }
+        }
+
         super::serialised_as_text!($name);
         super::described_as!($name, {"type": "string", "pattern": (concat!("^", $prefix, "[0-9]+$"))});
     )+};

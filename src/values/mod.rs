@@ -3,6 +3,7 @@
 mod barcode;
 mod day;
 mod ids;
+mod in_json;
 mod isbn;
 mod money;
 pub mod text;
@@ -11,6 +12,7 @@ mod written_date;
 pub use barcode::Barcode;
 pub use day::Day;
 pub use ids::*;
+pub use in_json::InJson;
 pub use isbn::{Isbn, IsbnCell};
 pub use money::Money;
 pub use written_date::{DateOrder, WrittenDate};
@@ -19,6 +21,8 @@ pub use written_date::{DateOrder, WrittenDate};
 macro_rules! stored_as_text {
     ($name:ty) => {
         $crate::values::serialised_as_text!($name);
+
+        impl $crate::values::InJson for $name {}
 
         impl sqlx::Type<sqlx::Sqlite> for $name {
             fn type_info() -> sqlx::sqlite::SqliteTypeInfo {

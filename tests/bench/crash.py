@@ -9,17 +9,30 @@ import collections
 import http.client
 import json
 import random
+import sqlite3
 import subprocess
 import tempfile
 import threading
 import time
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from library import Library
 
 PAIRS = 8
 ROWS = 1500
+FORMAT_1 = Path(__file__).parents[1] / "it/fixtures/library-0.1-every-table.sql"
+# Enough that an upgrade spends its time in the migrations, and not in starting up.
+LONG_LOG = """WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 50000)
+INSERT INTO events (action_id, text, loan_id, hold_id) SELECT 1, 'Lent', i * 7919 % 50000, i FROM n"""
+
+
+def contents(library: Library) -> dict[str, int]:
+    """The rows in each table, and in the schema."""
+    with closing(sqlite3.connect(library.file)) as db:
+        tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table' UNION SELECT 'sqlite_schema'").fetchall()
+        return {name: db.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for (name,) in tables}
 
 
 class Trial:
@@ -92,8 +105,22 @@ class Trial:
             self.library.run("import", "undo")
         return finished
 
-    def migrating(self) -> bool:
-        """`init` runs the migrations."""
+    def upgrading(self) -> bool:
+        """Whatever the kill leaves is wholly of the old format or the new, and opens with every row."""
+        with tempfile.TemporaryDirectory(dir=self.folder) as folder:
+            old = Library(self.library.binary, Path(folder) / "old.db")
+            with closing(sqlite3.connect(old.file)) as db:
+                db.executescript(FORMAT_1.read_text(encoding="utf-8") + LONG_LOG)
+            before = contents(old)
+            finished = self.interrupt(old, "settings")
+            left = contents(old)
+            old.run("check")
+            after = contents(old)
+            assert left in (before, after) and before != after, (before, left, after)
+            assert all(after[name] >= count for name, count in before.items()), (before, after)
+            return finished
+
+    def making(self) -> bool:
         new = Library(self.library.binary, self.folder / "new.db")
         finished = self.interrupt(new, "init")
         if finished or new.file.exists():
@@ -116,7 +143,7 @@ def main() -> None:
     kills = collections.Counter[str]()
     with tempfile.TemporaryDirectory() as folder:
         trial = Trial(args.bookdesk, Path(folder), random.Random(args.seed))
-        kinds: list[Callable[[], bool]] = [trial.command_line, trial.server, trial.importing, trial.migrating, trial.restoring]
+        kinds: list[Callable[[], bool]] = [trial.command_line, trial.server, trial.importing, trial.making, trial.upgrading, trial.restoring]
         while kills.total() < args.kills:
             kind = kinds[kills.total() % len(kinds)]
             kills[kind.__name__] += not kind()

@@ -74,8 +74,8 @@ class Library:
         db.close()
 
     @contextmanager
-    def serving(self) -> Iterator["Server"]:
-        with subprocess.Popen(self.command("serve", "--listen", "127.0.0.1:0"), stderr=subprocess.PIPE, text=True) as process:
+    def serving(self, *flags: str) -> Iterator["Server"]:
+        with subprocess.Popen(self.command("serve", "--listen", "127.0.0.1:0", *flags), stderr=subprocess.PIPE, text=True) as process:
             assert process.stderr
             try:
                 yield Server(process, process.stderr.readline().strip().removeprefix("Listening on http://"))

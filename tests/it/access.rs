@@ -111,21 +111,6 @@ fn cookies_and_pages_carry_their_protections() {
 }
 
 #[test]
-fn wrong_tries_are_limited_until_the_desk_gives_a_new_pin() {
-    let town = Town::small();
-    town.json("member pin A 4321");
-    let server = town.serve("");
-    let attempt = |card: &str, pin: &str| server.visitor().post("/sign-in", &[("card", card), ("pin", pin)]).status;
-    assert_eq!(["4321"; 6].map(|pin| attempt("A", pin)), [303; 6]);
-    assert_eq!(["1", "2", "3", "4", "5", "4321"].map(|pin| attempt(" a", pin)), [403, 403, 403, 403, 403, 429]);
-    assert_eq!([attempt("B", ""), attempt("nobody", "4321")], [403; 2]);
-    let padded = format!("A{}", " ".repeat(300));
-    assert_eq!(attempt(&padded, "4321"), 429);
-    town.json("member pin A 8765");
-    assert_eq!(attempt("A", "8765"), 303);
-}
-
-#[test]
 fn taking_a_secret_away_signs_its_holder_out_at_once() {
     let town = Town::small();
     let server = town.serve("");

@@ -47,7 +47,7 @@ fn every_command_is_in_the_reference_and_its_example_runs() {
                 town.all(before);
             }
             if words[0] == "daily" {
-                town.on_the_real_day();
+                town.on_the_real_day().all("daily --trust-clock");
             }
             if !["serve", "mcp"].contains(&words[0]) {
                 town.text(&example);

@@ -134,7 +134,7 @@ fn any_file_is_loaded_or_refused() {
                 import(
                     &library.dry_run(),
                     &staff(),
-                    Source::from_reader("file", &file[..], None)?,
+                    || Source::from_reader("file", &file[..], None),
                     Import::default(),
                     &|_| (),
                 )

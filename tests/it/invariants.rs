@@ -92,7 +92,7 @@ async fn act(library: &Library, file: &Connection, rng: &mut Rng, today: Day) ->
             calendar::close(library, staff, calendar::Close { from: today + rng.i64(-3..9), to: None, reason: None })
                 .await?,
         ),
-        29 => drop(daily::daily(library, staff, None).await?),
+        29 => drop(daily::daily(library, staff, Default::default(), None).await?),
         _ => drop(undo::undo(library, staff, None).await?),
     }
     Ok(())

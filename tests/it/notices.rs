@@ -102,3 +102,25 @@ fn a_mail_password_is_never_stored() {
         "password_in_setting"
     );
 }
+
+#[test]
+fn a_clock_that_is_years_out_changes_nothing() {
+    let town = Town::bare();
+    town.on(&days_from_now(-1000)).all("init --timezone UTC; title add --title Kim; copy add Kim");
+    let before = town.all("member add --name Ada --card A; hold place A Kim; return Kim").contents();
+    assert_eq!(town.on_the_real_day().refused("daily"), "clock_jumped");
+    assert_eq!(town.on(&days_from_now(-1000)).contents(), before);
+    assert_eq!(town.on_the_real_day().json("daily --trust-clock")["holds_expired"], 1);
+    assert_eq!(town.json("daily")["holds_expired"], 0);
+}
+
+#[test]
+fn what_daily_did_while_the_clock_was_ahead_is_taken_back() {
+    let town = Town::small();
+    town.all("checkout A D1; hold place B Holes; return H1; hold place C Dracula --not-needed-after 2026-12-01");
+    let before = town.contents();
+    assert_eq!(town.on("2027-05-01").daily()["holds_expired"], 2);
+    assert_eq!(each(&town.on("2026-10-13").daily()["printed"], "card"), ["B"]);
+    assert_eq!(town.contents(), before);
+    assert_eq!(each(&town.on("2026-11-03").daily()["printed"], "subject"), ["Town Library: overdue"]);
+}

@@ -51,3 +51,54 @@ fn erasing_needs_the_card_or_the_whole_name_and_no_money_owed_either_way() {
     );
     town.all("member erase `Brook, Ada`");
 }
+
+#[test]
+fn no_line_of_the_log_is_left_to_match_a_fine_to_a_book() {
+    let town = Town::small();
+    town.on(&days_from_now(-100)).all("policy set --fine-per-day 0.10; checkout A D1; checkout B E1; loan lost E1");
+    town.on(&days_from_now(-75)).all("return D1; undo; return D1; fine pay A; return E1; checkout C H1");
+    assert_eq!(town.on_the_real_day().json("daily")["loans_anonymised"], 2);
+    let log = town.text("log --limit 100");
+    assert!(["Dracula", "Emma", "Charged", "Took back"].iter().all(|word| !log.contains(word)), "{log}");
+    assert!(log.contains("Lent \"Holes\"") && log.contains("Recorded a payment of 0.40"), "{log}");
+    assert_eq!(each(&town.json("fine list A")["entries"], "title"), ["null"; 4]);
+}
+
+#[test]
+fn the_lines_that_format_1_left_behind_go_too() {
+    let town = Town::small();
+    town.on(&days_from_now(-40)).all("checkout A D1; return D1");
+    town.sql().execute_batch("UPDATE loans SET member_id = NULL; UPDATE events SET member_id = NULL").unwrap();
+    assert!(!town.on_the_real_day().all("daily").text("log").contains("Dracula"));
+}
+
+#[test]
+fn an_erasure_beside_a_slow_reader_says_that_it_is_unfinished_and_is_finished_later() {
+    let town = Town::small();
+    let server = town.serve("");
+    let reader = town.sql();
+    reader.execute_batch("BEGIN; SELECT count(*) FROM members").unwrap();
+    assert_eq!(town.json("member erase C")["finished"], false);
+    assert_has(town.all("checkout A E1").text("member erase B"), "Not finished");
+    reader.execute_batch("COMMIT").unwrap();
+    // Read from here, the files would lose this process's locks when they were closed.
+    let search = ["-aqE", "Carmen|Okafor", "library.db", "library.db-wal"];
+    eventually(|| {
+        !std::process::Command::new("grep").args(search).current_dir(town.path("")).status().unwrap().success()
+    });
+    assert_eq!(town.json("member erase D")["finished"], true);
+    server.stop();
+}
+
+#[test]
+fn a_kill_leaves_no_upload_behind() {
+    let mut town = Town::small();
+    std::fs::create_dir(town.path("temporary")).unwrap();
+    town.variables.push(("TMPDIR", town.path("temporary").display().to_string()));
+    let server = town.serve("");
+    let staff = server.staff(&town);
+    staff.upload("members.csv", "card,name\nZ,Zebulon Quixley\n");
+    assert_has(staff.get("/staff/import/review").body, "1 member added");
+    drop(server);
+    assert_eq!(town.files("temporary"), [""; 0]);
+}

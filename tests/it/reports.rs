@@ -51,3 +51,37 @@ fn a_stocktake_lists_the_missing_the_misplaced_and_the_marked_out() {
     assert_eq!(town.json("stocktake scans --shelf Children")["missing"], json!([]));
     assert_eq!(each(&town.json("stocktake scans")["missing"], "barcode"), ["E1", "E2"]);
 }
+
+#[test]
+fn a_works_loans_still_count_after_editions_are_removed_joined_and_split() {
+    let town = Town::small();
+    town.all(
+        "title add --title Emma --author `Jane Austen` --year 2003 --publisher Tor; copy add title:4 --barcode E3",
+    );
+    town.all("checkout A E1 E2 E3 D1; return E1 E2 E3 D1; title remove title:1");
+    let counts =
+        || ["", "--year 2026"].map(|year| each(&town.json(&format!("report most-borrowed {year}"))["rows"], "loans"));
+    town.all("title join Dracula Emma");
+    assert_eq!(counts(), [["4"]; 2]);
+    town.all("undo");
+    assert_eq!(counts(), [["3", "1"]; 2]);
+    town.all("title join Emma Dracula; title split title:2");
+    assert_eq!(counts(), [["3", "1"]; 2]);
+}
+
+#[test]
+fn a_stocktake_reads_its_file_as_an_import_would() {
+    let town = Town::with_titles("barcode,title,shelf\nA1,Emma,823\nA2,Kim,823\nB1,Holes,Bébés\nB2,Heidi,Bébés\n");
+    let missing = |scans: &[u8], flags: &str| {
+        town.write("scans", scans);
+        let found = town.json(&format!("stocktake scans {flags}"));
+        assert_fields(&found, json!({"scanned": 1, "misplaced": [], "unknown": []}));
+        each(&found["missing"], "barcode")
+    };
+    for scans in ["barcode,shelf\nA1,823\n", "Shelf;Barcode\n823.0;A1\n", "A1,823\n", "code,shelf\nA1,823\n"] {
+        assert_eq!(missing(scans.as_bytes(), ""), ["A2"], "{scans}");
+    }
+    assert_eq!(missing(b"A1,1\n", ""), ["A2", "B1", "B2"]);
+    assert_eq!(missing(b"barcode,shelf\nB1,B\xe9b\xe9s\n", "--encoding windows-1252"), ["B2"]);
+    assert_eq!(town.refused("stocktake scans"), "wrong_encoding");
+}

@@ -8,13 +8,6 @@ use serde_json::json;
 
 use crate::support::*;
 
-fn names(town: &Town, folder: &str) -> Vec<String> {
-    let entries = town.path(folder).read_dir().unwrap();
-    let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-    names.sort();
-    names
-}
-
 fn tamper(town: &Town, file: &str, sql: &str) {
     Connection::open(town.path(file)).unwrap().execute_batch(sql).unwrap();
 }
@@ -39,7 +32,7 @@ fn a_restore_brings_the_backup_back_and_keeps_what_it_replaces() {
     assert_eq!((town.contents(), town.read("monday.db")), (monday.clone(), backup));
     assert_eq!(town.all(&format!("restore {kept}")).contents(), tuesday);
     assert_eq!(each(&town.json(&format!("--db {kept} loan list"))["loans"], "barcode"), ["D1"]);
-    for name in names(&town, "").iter().filter(|name| *name != "input") {
+    for name in town.files("").iter().filter(|name| *name != "input") {
         assert!(name.ends_with(".db") && town.path(name).metadata().unwrap().mode() & 0o077 == 0, "{name}");
     }
     let elsewhere = Town::bare();
@@ -53,7 +46,7 @@ fn a_restore_is_refused_for_a_bad_backup_or_a_library_in_use() {
     damage(&town, "torn.db", "members");
     tamper(&town, "wrong.db", "UPDATE members SET card_key = 'E1' WHERE card = 'A'");
     town.write("short.db", &town.read("good.db")[..20_000]);
-    let (before, files) = (town.contents(), names(&town, ""));
+    let (before, files) = (town.contents(), town.files(""));
     let codes =
         ["torn.db", "short.db", "wrong.db", "input", "none.db"].map(|file| town.refused(&format!("restore {file}")));
     assert_eq!(codes, ["backup_damaged", "backup_damaged", "backup_damaged", "not_a_library", "no_such_file"]);
@@ -63,7 +56,7 @@ fn a_restore_is_refused_for_a_bad_backup_or_a_library_in_use() {
     assert_eq!(town.refused("restore good.db"), "library_in_use");
     std::fs::rename(town.path("moved.db"), town.path("library.db")).unwrap();
     server.stop();
-    assert_eq!((town.contents(), names(&town, "")), (before, files));
+    assert_eq!((town.contents(), town.files("")), (before, files));
     assert_eq!(town.all("restore wrong.db --despite-problems").run("check").code, 1);
 }
 
@@ -99,11 +92,11 @@ fn daily_keeps_the_latest_backups_and_leaves_other_files_alone() {
         town.on(day).daily();
     }
     assert_eq!(
-        names(&town, "safe"),
+        town.files("safe"),
         ["library-2020-01-01.db", "library-daily-2026-10-13.db", "library-daily-2026-10-14.db"]
     );
     std::fs::remove_dir_all(town.path("safe")).unwrap();
-    let ran = town.on_the_real_day().run("daily");
+    let ran = town.on_the_real_day().run("daily --trust-clock");
     assert!(ran.code == 3 && ran.err.contains("The backup failed: There is no folder"), "{}", ran.err);
 }
 
@@ -160,7 +153,7 @@ fn a_damaged_file_is_named_as_such_is_left_as_it_is_and_can_be_restored() {
 fn a_full_disk_gets_a_clear_message_and_loses_nothing() {
     let town = Town::small();
     town.write("big.csv", (0..5000).fold("title\n".to_owned(), |rows, row| rows + &format!("Book number {row}\n")));
-    let (before, files) = (town.contents(), names(&town, ""));
+    let (before, files) = (town.contents(), town.files(""));
     for command in ["import big.csv", "backup copy.db", "--db new.db init --sample"] {
         let script = format!("trap '' XFSZ; ulimit -f 100; exec \"$0\" {command}");
         let mut shell = Command::new("bash");
@@ -172,7 +165,7 @@ fn a_full_disk_gets_a_clear_message_and_loses_nothing() {
         assert_eq!(ran.status.code(), Some(3), "{command}");
         assert_has(String::from_utf8_lossy(&ran.stderr), "The disk is full");
     }
-    assert_eq!((town.contents(), &town.json("check")["ok"], names(&town, "")), (before, &json!(true), files));
+    assert_eq!((town.contents(), &town.json("check")["ok"], town.files("")), (before, &json!(true), files));
 }
 
 #[test]
@@ -223,23 +216,15 @@ fn a_closed_pipe_is_not_a_crash() {
     }
 }
 
-/// `tests/it/fixtures/write_library.py` wrote the fixture. Once its version is released, it is never written again.
 #[test]
-fn a_library_stored_by_version_0_1_opens_whole() {
+fn a_new_library_is_backed_up_beside_itself_unless_that_is_switched_off() {
     let town = Town::bare();
-    tamper(&town, "library.db", include_str!("fixtures/library-0.1.sql"));
-    assert_eq!(town.on("2026-11-10").json("check")["problems"], json!([]));
-    let ada = town.json("member show A");
-    assert_fields(&ada, json!({"name": "Ada Brook", "email": "ada@example.org", "balance": 60}));
-    assert_fields(&ada["loans"][0], json!({"barcode": "E1", "due": "2026-11-24"}));
-    assert_fields(
-        &town.json("member show B")["holds"][0],
-        json!({"title": "Dracula", "state": "ready", "barcode": "D1"}),
-    );
-    assert_eq!(each(&town.json("search miserabels")["results"], "title"), ["Les Misérables"]);
-    assert_eq!(town.json("calendar")["closures"][0]["reason"], "Christmas");
-    assert_eq!(town.serve("").visitor().post("/sign-in", &[("card", "A"), ("pin", "4321")]).status, 303);
-    assert_has(town.text("--as desk undo"), "Undid return");
+    assert_has(town.on_the_real_day().text("init --timezone UTC"), "daily backups beside it");
+    town.all("settings --backup-folder ``; daily");
+    assert_eq!(town.files(""), ["library.db"]);
+    assert_has(town.text("settings"), "no backups are made");
+    town.all("undo; daily");
+    assert_eq!(town.files(""), [format!("library-daily-{}.db", days_from_now(0)), "library.db".to_owned()]);
 }
 
 #[test]

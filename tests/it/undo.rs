@@ -67,3 +67,28 @@ fn undo_brings_back_no_barcode_that_is_now_a_card() {
         "undo_depended_on"
     );
 }
+
+#[test]
+fn a_token_and_a_person_of_one_name_undo_only_their_own() {
+    let town = Town::small();
+    let server = town.serve("");
+    let token = server.with_token(&town);
+    town.all("--as kiosk checkout A E1");
+    assert_eq!(token.call("POST /api/undo", json!({})).json()["error"]["code"], "nothing_to_undo");
+    token.call("POST /api/checkout", json!({"card": "B", "barcodes": ["E2"]}));
+    assert_has(town.text("log"), "kiosk (token)  Lent \"Emma\" (E2)");
+    assert_has(town.text("--as kiosk undo"), "(E1)");
+    assert_has(token.call("POST /api/undo", json!({})).body, "(E2)");
+}
+
+#[test]
+fn a_setting_is_undone_whatever_became_of_the_others() {
+    let town = Town::small();
+    town.on_the_real_day().all("settings --pickup-days 3; daily; --as ann settings --due-soon-days 5; undo");
+    let expected = json!({"pickup_days": 7, "due_soon_days": 5, "daily_ran_on": days_from_now(0)});
+    assert_fields(&town.json("settings"), expected);
+    assert_eq!(
+        town.all("settings --pickup-days 3; --as ann settings --pickup-days 4").refused("undo"),
+        "undo_depended_on"
+    );
+}

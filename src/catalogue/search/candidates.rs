@@ -1,5 +1,7 @@
 //! Picks the titles worth reading, from postings alone.
 
+use std::collections::VecDeque;
+
 use foldhash::HashMap;
 
 use super::{
@@ -27,8 +29,18 @@ const MAX_RESPELLINGS: usize = 20;
 /// Words commoner than this say too little, without the rarest, to be worth the time.
 const MAX_SECOND_SEED: usize = 6000;
 const SMALL_WORD_SCAN: usize = 1000;
-/// Paging ends here.
-const MAX_CANDIDATES: usize = 10_000;
+/// Most searches read no further than this, so the rest are put in order only if they are wanted.
+const SORTED_AT_ONCE: usize = 100;
+
+/// Title ids, likeliest first.
+#[derive(Default)]
+pub struct Candidates {
+    sorted: VecDeque<TitleId>,
+    /// Each with its rough cost.
+    unsorted: Vec<(i32, u32)>,
+    /// Those that have been among `sorted`.
+    placed: foldhash::HashSet<u32>,
+}
 
 /// A typed word, and the catalogue's words that it may stand for, each at a cost.
 struct Group {
@@ -49,8 +61,8 @@ struct Candidate {
 
 type Lists = HashMap<String, Vec<u8>>;
 
-/// Title ids, likeliest first. Marks the query's unknown words on the way.
-pub async fn find(conn: &mut Conn, query: &mut Query, effort: Effort) -> Result<Vec<TitleId>> {
+/// Marks the query's unknown words on the way.
+pub async fn find(conn: &mut Conn, query: &mut Query, effort: Effort) -> Result<Candidates> {
     let only_small = query.has_only_small_words();
     let mut groups: Vec<Group> = (0..query.terms.len())
         .filter(|&position| only_small || !query.terms[position].small)
@@ -58,7 +70,7 @@ pub async fn find(conn: &mut Conn, query: &mut Query, effort: Effort) -> Result<
         .map(|position| Group { position, readings: as_typed(query, position) })
         .collect();
     if groups.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Candidates::default());
     }
     let mut lists = Lists::default();
     let (named, begun) = read_as_typed(conn, query, &groups, &mut lists).await?;
@@ -70,15 +82,40 @@ pub async fn find(conn: &mut Conn, query: &mut Query, effort: Effort) -> Result<
     let mut ranked = by_rough_cost(query, &groups, &lists, effort);
     // Only short titles have postings for small words, and those may be too few to fill a page.
     if only_small && ranked.len() < SMALL_WORD_SCAN {
-        let ids =
-            sqlx::query_scalar::<_, u32>("SELECT id FROM titles ORDER BY id LIMIT ?").bind(SMALL_WORD_SCAN as i64);
-        ranked.extend(ids.fetch_all(conn).await?);
+        let first: Vec<(u32,)> = select!(conn, "SELECT id FROM titles ORDER BY id LIMIT ?", SMALL_WORD_SCAN as i64)?;
+        ranked.extend(first.into_iter().map(|(id,)| (i32::MAX, id)));
     }
+    let mut candidates = Candidates::default();
+    if ranked.len() > SORTED_AT_ONCE {
+        ranked.select_nth_unstable(SORTED_AT_ONCE);
+        candidates.unsorted = ranked.split_off(SORTED_AT_ONCE);
+    }
+    ranked.sort_unstable();
     // A title that the query is or begins gets read whatever its words say, since they may be spaced otherwise.
-    let (first, rest) = ranked.split_at(ranked.len().min(12));
-    let mut seen = foldhash::HashSet::default();
-    let ids = named.iter().chain(first).chain(&begun).chain(rest).filter(|&&id| seen.insert(id));
-    Ok(ids.map(|&id| TitleId(id.into())).collect())
+    let mut ranked = ranked.into_iter().map(|(_, id)| id);
+    candidates.place(named.into_iter().chain(ranked.by_ref().take(12)));
+    candidates.place(begun.into_iter().chain(ranked));
+    Ok(candidates)
+}
+
+impl Candidates {
+    pub fn is_empty(&self) -> bool {
+        self.sorted.is_empty() && self.unsorted.is_empty()
+    }
+
+    pub fn take(&mut self, count: usize) -> Vec<TitleId> {
+        if count > self.sorted.len() {
+            let mut rest = std::mem::take(&mut self.unsorted);
+            rest.sort_unstable();
+            let unplaced = rest.into_iter().map(|(_, id)| id).filter(|id| !self.placed.contains(id));
+            self.sorted.extend(unplaced.map(|id| TitleId(id.into())));
+        }
+        self.sorted.drain(..count.min(self.sorted.len())).collect()
+    }
+
+    fn place(&mut self, ids: impl Iterator<Item = u32>) {
+        self.sorted.extend(ids.filter(|&id| self.placed.insert(id)).map(|id| TitleId(id.into())));
+    }
 }
 
 /// The word itself, and the word joined to each neighbour, in case a space is too many.
@@ -194,7 +231,7 @@ fn gather(lists: &mut Lists, rows: Vec<(String, Vec<u8>)>) {
     }
 }
 
-fn by_rough_cost(query: &Query, groups: &[Group], lists: &Lists, effort: Effort) -> Vec<u32> {
+fn by_rough_cost(query: &Query, groups: &[Group], lists: &Lists, effort: Effort) -> Vec<(i32, u32)> {
     let lists_of = |group: &Group| -> Vec<(&[Posting], i32)> {
         group.readings.iter().filter_map(|(word, cost)| Some((posting::list(lists.get(word)?), *cost))).collect()
     };
@@ -217,13 +254,7 @@ fn by_rough_cost(query: &Query, groups: &[Group], lists: &Lists, effort: Effort)
     let small_words =
         query.terms.iter().fold(0, |bits, term| bits | small_word_bit(&term.word)) & !small_word_bit("by");
     let length = query.terms.iter().filter(|term| term.word != "by").count() as i32;
-    let mut ranked: Vec<(i32, u32)> = candidates.iter().map(|c| (c.rough_cost(length, small_words), c.id)).collect();
-    if ranked.len() > MAX_CANDIDATES {
-        ranked.select_nth_unstable(MAX_CANDIDATES);
-        ranked.truncate(MAX_CANDIDATES);
-    }
-    ranked.sort_unstable();
-    ranked.into_iter().map(|(_, id)| id).collect()
+    candidates.iter().map(|candidate| (candidate.rough_cost(length, small_words), candidate.id)).collect()
 }
 
 /// Credits each candidate with its cheapest reading of one typed word.

@@ -122,7 +122,7 @@ async fn write_words(conn: &mut Conn, changes: &mut [(Box<str>, Vec<Posting>)]) 
     let emptied = db::json(rows.iter().filter(|row| row.2.is_empty()).map(|row| row.0));
     let mut rows = rows.into_iter().peekable();
     while rows.peek().is_some() {
-        let mut insert = QueryBuilder::new("INSERT OR REPLACE INTO postings  ");
+        let mut insert = QueryBuilder::new("INSERT OR REPLACE INTO postings (word, block, entries) ");
         insert.push_values(rows.by_ref().take(128), |mut row, (word, block, entries)| {
             row.push_bind(word).push_bind(block).push_bind(entries);
         });

@@ -12,16 +12,23 @@ mod query;
 mod rank;
 mod spelling;
 mod verdict;
+mod wanted;
 
 pub use fingerprint::Fingerprint;
 pub use index::Indexer;
 pub use verdict::{Matched, Naming, Verdict};
+pub use wanted::{Field, Wanted, has_words};
 
-use self::{candidates::Effort, document::Document, query::Query, rank::Fit};
+use self::{
+    candidates::{Candidates, Effort},
+    document::Document,
+    query::Query,
+    rank::Fit,
+};
 use super::{Medium, Title, titles};
 use crate::db::Conn;
 use crate::error::Result;
-use crate::values::{TitleId, text};
+use crate::values::TitleId;
 
 /// The first batch settles the best hit and the verdict. Later ones only fill pages.
 const FIRST_BATCH: usize = 20;
@@ -37,28 +44,11 @@ pub struct Hit {
     fit: Fit,
 }
 
-/// Whether `value` has each of the typed words, but for a slip in a long one or a plural.
-pub fn has_words(value: &str, typed: &str) -> bool {
-    let (value, typed) = (text::fold(value), text::fold(typed));
-    let words: Vec<&str> = text::words(&value).collect();
-    let has = |typed: &str| {
-        (0..words.len()).any(|at| {
-            rank::run_together(typed, words[at..].iter().copied()).is_some()
-                || typed.trim_end_matches('s') == words[at].trim_end_matches('s')
-                || (typed.len() >= 6 && spelling::slips(typed, words[at], 1).is_some())
-        })
-    };
-    // "J.R.R." is typed where the record has "JRR".
-    let initials: String = text::words(&typed).take_while(|word| word.len() == 1).collect();
-    let skipped = if words.contains(&initials.as_str()) { initials.len() } else { 0 };
-    text::words(&typed).skip(skipped).filter(|word| !query::is_small(word)).all(has)
-}
-
 /// The hits of one query, best first, read from the database as they are needed.
 pub struct Search {
     query: Query,
     best: Vec<Hit>,
-    unread: std::vec::IntoIter<TitleId>,
+    unread: Candidates,
     /// Nothing has all the words, so titles that have most of them count.
     settle_for_close: bool,
 }
@@ -77,7 +67,7 @@ impl Search {
         search.best = search.kept(best);
         // Candidates that have all the words come first, so once most fail there are no more to find.
         if search.best.len() * 4 < read && !search.query.has_only_small_words() {
-            search.unread = Vec::new().into_iter();
+            search.unread = Candidates::default();
         }
         Ok(search)
     }
@@ -102,20 +92,32 @@ impl Search {
 
     /// The hits after `best` and any earlier batch, or `None` at the end.
     pub async fn next_batch(&mut self, conn: &mut Conn) -> Result<Option<Vec<Hit>>> {
-        if self.unread.as_slice().is_empty() {
-            return Ok(None);
-        }
         let hits = self.read(conn, LATER_BATCH).await?;
         Ok(Some(self.kept(hits)).filter(|hits| !hits.is_empty()))
     }
 
+    /// Every title that may yet be a hit, likeliest first, for a caller that filters or sorts them before it reads any.
+    pub fn take_unread(&mut self) -> Vec<TitleId> {
+        self.unread.take(usize::MAX)
+    }
+
+    /// Whether any other title could be a hit too, since the index has small words only for short titles.
+    pub fn outruns_the_index(&self) -> bool {
+        !self.query.terms.is_empty() && self.query.has_only_small_words()
+    }
+
+    /// Those of the titles that are hits, best first.
+    pub fn hits_among(&self, titles: Vec<Title>) -> Vec<Title> {
+        self.kept(self.ranked(titles)).into_iter().map(|hit| hit.title).collect()
+    }
+
     async fn attempt(conn: &mut Conn, typed: &str, effort: Effort) -> Result<Self> {
         let mut query = Query::parse(typed);
-        let unread = candidates::find(conn, &mut query, effort).await?.into_iter();
+        let unread = candidates::find(conn, &mut query, effort).await?;
         let mut search = Self { query, best: Vec::new(), unread, settle_for_close: false };
         search.best = search.read(conn, if effort == Effort::Quick { FIRST_BATCH } else { THOROUGH_BATCH }).await?;
         // Every namesake must be seen before one of them can be called the book.
-        while search.best.iter().all(|hit| hit.naming.is_sure()) && !search.unread.as_slice().is_empty() {
+        while search.best.iter().all(|hit| hit.naming.is_sure()) && !search.unread.is_empty() {
             let more = search.read(conn, LATER_BATCH).await?;
             search.best.extend(more);
         }
@@ -123,13 +125,17 @@ impl Search {
     }
 
     async fn read(&mut self, conn: &mut Conn, count: usize) -> Result<Vec<Hit>> {
-        let ids: Vec<TitleId> = self.unread.by_ref().take(count).collect();
+        let ids = self.unread.take(count);
         if ids.is_empty() {
             return Ok(Vec::new());
         }
-        let mut hits: Vec<Hit> = titles::with_ids(conn, &ids).await?.into_iter().map(|title| self.hit(title)).collect();
+        Ok(self.ranked(titles::with_ids(conn, &ids).await?))
+    }
+
+    fn ranked(&self, titles: Vec<Title>) -> Vec<Hit> {
+        let mut hits: Vec<Hit> = titles.into_iter().map(|title| self.hit(title)).collect();
         hits.sort_by_key(|hit| (hit.fit.cost, hit.title.medium, hit.title.id));
-        Ok(hits)
+        hits
     }
 
     fn hit(&self, title: Title) -> Hit {

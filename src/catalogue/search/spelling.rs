@@ -19,7 +19,7 @@ pub async fn learn(conn: &mut Conn, words: &[String]) -> Result<()> {
             additions.entry(bucket).or_default().extend([word, " "]);
         }
     }
-    let sql = "INSERT INTO spellings SELECT key, value FROM json_each(?) WHERE true \
+    let sql = "INSERT INTO spellings (bucket, words) SELECT key, value FROM json_each(?) WHERE true \
                ON CONFLICT DO UPDATE SET words = words || excluded.words";
     sqlx::query(sql).bind(serde_json::to_string(&additions)?).execute(conn).await?;
     Ok(())

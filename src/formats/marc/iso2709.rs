@@ -16,7 +16,7 @@ pub fn each_record(source: &Source, visit: Visit<Numbered>) -> Result<()> {
     if source.encoding().is_none() {
         refuse_false_marc8(source)?;
     }
-    let (mut reader, mut bytes) = (source.bytes()?, Vec::new());
+    let (mut reader, mut bytes) = (source.bytes(), Vec::new());
     // Once a record with accents has been read, one that can't be is damaged, and the file's encoding is right.
     let mut is_proven = source.encoding() == Some(Encoding::Marc8);
     for number in 1.. {
@@ -60,7 +60,7 @@ pub fn each_record(source: &Source, visit: Visit<Numbered>) -> Result<()> {
 /// The accented letters of other encodings are valid MARC-8 too, as marks; but they land on letters that never have them.
 fn refuse_false_marc8(source: &Source) -> Result<()> {
     let mut sample = Vec::new();
-    source.bytes()?.take(MAX_RECORD_BYTES as u64).read_to_end(&mut sample)?;
+    source.bytes().take(MAX_RECORD_BYTES as u64).read_to_end(&mut sample)?;
     let (mut marks, mut stray, mut first) = (0, 0, None);
     for (number, raw) in (1..).zip(sample.split(|&byte| byte == RECORD_END)) {
         if let Some(text) =

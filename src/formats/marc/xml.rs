@@ -2,11 +2,11 @@
 
 use std::{cell::Cell, io::BufReader};
 
-use quick_xml::escape::{escape, resolve_predefined_entity};
-use quick_xml::events::{BytesStart, Event};
+use quick_xml::{escape::escape, events::Event};
 
 use super::{Numbered, Record, SUBFIELD};
 use crate::error::Result;
+use crate::formats::xml::{attribute, referred_text};
 use crate::formats::{MAX_RECORD_BYTES, Source, Visit, rationed::Rationed};
 
 const MAX_DEPTH: usize = 64;
@@ -48,10 +48,7 @@ pub fn each_record(source: &Source, visit: Visit<Numbered>) -> Result<()> {
             }
             Event::Text(text) if in_value => content.push_str(&text.xml10_content()),
             Event::CData(text) if in_value => content.push_str(&text.xml10_content()),
-            Event::GeneralRef(reference) if in_value => match reference.resolve_char_ref() {
-                Ok(Some(character)) => content.push(character),
-                _ => content.push_str(resolve_predefined_entity(&reference).unwrap_or(&format!("&{};", &*reference))),
-            },
+            Event::GeneralRef(reference) if in_value => content.push_str(&referred_text(&reference)),
             Event::End(element) => {
                 (depth, in_value) = (depth.saturating_sub(1), false);
                 match element.local_name().into_inner() {
@@ -80,11 +77,6 @@ pub fn each_record(source: &Source, visit: Visit<Numbered>) -> Result<()> {
             _ => {}
         }
     }
-}
-
-fn attribute(element: &BytesStart, name: &str) -> String {
-    let found = element.attributes().with_checks(false).flatten().find(|attribute| attribute.key.into_inner() == name);
-    found.map(|found| quick_xml::escape::unescape(&found.value).unwrap_or_default().into_owned()).unwrap_or_default()
 }
 
 pub fn written(record: &Record) -> String {

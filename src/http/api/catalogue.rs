@@ -7,7 +7,7 @@ use super::{Api, Nothing, Role::Anyone, Role::Staff};
 use crate::actor::Actor;
 use crate::assistant::Memory;
 use crate::catalogue::CopyStatus;
-use crate::http::asking;
+use crate::http::asking::{self, Asker};
 use crate::operations::availability::{self, AskAvailability};
 use crate::operations::{copies, find, titles, works};
 use crate::values::Barcode;
@@ -44,7 +44,8 @@ pub(super) fn add_to(api: &mut Api) {
         },
     );
     api.json("POST /api/ask", Anyone, "Answer a question, as to a visitor", async |call, Ask { question }| {
-        Ok(asking::ask(&call.app, &Actor::Public, call.client, &mut Memory::default(), &question).await?.0)
+        let asker = Asker { library: &call.library, actor: &Actor::Public, client: call.client, turn: &call.turn };
+        Ok(asking::ask(&call.app, asker, &mut Memory::default(), &question).await?.0)
     });
     api.json("GET /api/titles/{book}", Anyone, "A work's editions and copies", async |call, Nothing {}| {
         titles::show(&call.library, &call.subject).await

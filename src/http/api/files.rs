@@ -26,8 +26,11 @@ pub(super) fn add_to(api: &mut Api) {
             upload.import(call.library, call.actor, request).await
         },
     );
-    api.json("POST /api/import/undo", Staff, "Take back the last import", async |call, Nothing {}| {
-        apart(async move { import::undo::undo(&call.library, &call.actor).await }).await
+    api.json("GET /api/imports", Staff, "The imports, latest first", async |call, Nothing {}| {
+        import::undo::list(&call.library, &call.actor).await
+    });
+    api.json("POST /api/import/undo", Staff, "Take one import back", async |call, request| {
+        transfer::undo_import(call.library, call.actor, request).await
     });
     api.json_from(
         "POST /api/stocktake",

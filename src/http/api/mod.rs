@@ -19,11 +19,10 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use self::openapi::{Described, Document};
 use super::fields::{Fields, Shape, invalid};
 use super::route::{Incoming, Role, Route, explained};
-use super::{App, transfer};
+use super::{App, public_lane::Turn, transfer};
 use crate::actor::Actor;
 use crate::error::{Error, Kind, Refusal, Result};
 use crate::library::Library;
-use crate::operations::access;
 
 /// How many items a list gives when no `limit` is asked for.
 const PAGE: u32 = 100;
@@ -37,6 +36,7 @@ struct Call {
     /// The path's parameter.
     subject: String,
     client: IpAddr,
+    turn: Turn,
     /// Unread, for a route that takes a file.
     body: Body,
 }
@@ -161,12 +161,8 @@ fn can_rehearse(method: &Method, role: Role) -> bool {
 
 /// The caller is known before any of the body is read.
 async fn receive(mut incoming: Incoming, input: Input, shape: &Shape) -> Result<(Call, serde_json::Value)> {
-    let mut library = incoming.app.library.clone();
-    let bearer = incoming.header(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
-    let actor = match bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-        Some((_, token)) => access::bearer(&library, token.trim()).await?,
-        None => Actor::Public,
-    };
+    let mut library = incoming.library.clone();
+    let actor = std::mem::replace(&mut incoming.bearer, Ok(Actor::Public))?;
     if !incoming.role.admits(&actor) {
         let message = "This needs a token, as `Authorization: Bearer TOKEN`; `bookdesk token add` makes one.";
         return Err(Refusal::new(Kind::NotSignedIn, "not_signed_in", message).into());
@@ -198,6 +194,6 @@ async fn receive(mut incoming: Incoming, input: Input, shape: &Shape) -> Result<
     };
     let length = incoming.header(header::CONTENT_LENGTH).and_then(|length| length.parse().ok());
     transfer::require_small_enough(length.unwrap_or(0))?;
-    let Incoming { app, subject, client, body, .. } = incoming;
-    Ok((Call { app, library, actor, subject, client, body }, request))
+    let Incoming { app, subject, client, turn, body, .. } = incoming;
+    Ok((Call { app, library, actor, subject, client, turn, body }, request))
 }

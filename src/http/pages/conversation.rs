@@ -10,7 +10,7 @@ use super::{Done, Page, Role::Anyone, Site, books, layout, visit::Visit, work};
 use crate::agent::{Dispatcher, NOT_CONFIRMED};
 use crate::assistant::{CANNOT_CHANGE, MAX_QUESTION_CHARS, Memory, Source, wording};
 use crate::error::{Result, refuse};
-use crate::http::asking::{self, Button, Pending};
+use crate::http::asking::{self, Asker, Button, Pending};
 use crate::tools;
 use crate::values::{WorkId, text};
 
@@ -49,7 +49,8 @@ pub(super) async fn ask(visit: Arc<Visit>) -> Result<Response> {
         None => visit.app.sessions.begin(None).map(|(cookie, session)| (Some(cookie), session))?,
     };
     let (mut talk, question) = (session.remembered.talk.lock().await, visit.fields.get("q"));
-    let (answer, pending) = asking::ask(&visit.app, &visit.actor, visit.client, &mut talk.memory, question).await?;
+    let asker = Asker { library: &visit.library, actor: &visit.actor, client: visit.client, turn: &visit.turn };
+    let (answer, pending) = asking::ask(&visit.app, asker, &mut talk.memory, question).await?;
     let advice = match (pending.is_empty(), answer.about.is_empty(), visit.who()) {
         (false, ..) => "Nothing has been changed yet.",
         _ if visit.actor.is_staff() => "I have changed nothing; the desk and the member's page can.",

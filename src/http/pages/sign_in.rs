@@ -8,6 +8,7 @@ use maud::{Markup, html};
 
 use super::visit::{Notice, Visit};
 use super::{Page, Role, Role::Anyone, Site};
+use crate::access::{Attempt, Secret};
 use crate::error::{Error, Result, refuse};
 use crate::http::route::explained;
 use crate::operations::access::{self, SignedIn};
@@ -68,7 +69,9 @@ async fn verified(visit: &Visit, role: Role, name: &str, secret: &str) -> Result
         }
     };
     let account = access::account_key(&visit.library, role == Role::Staff, name).await?;
-    visit.app.sign_ins.attempt((visit.client, role == Role::Staff), account, attempt).await
+    let secret = if role == Role::Staff { Secret::Password } else { Secret::Pin };
+    visit.turn.give_way();
+    visit.app.sign_ins.attempt(&Attempt { secret, client: visit.client, account }, attempt).await
 }
 
 async fn sign_in(visit: Arc<Visit>, role: Role) -> Result<Response> {

@@ -7,14 +7,16 @@ use axum::extract::{FromRequest, Multipart, Request};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use cookie::{Cookie, SameSite};
+use tokio::time::timeout;
 
 use super::{Page, conversation::Talk, layout, staff::DeskScreen};
 use crate::actor::Actor;
 use crate::error::{Kind, Refusal, Result};
 use crate::http::fields::{Fields, invalid};
 use crate::http::route::{Incoming, Role};
-use crate::http::transfer::Upload;
-use crate::http::{App, guard, sessions::Session};
+use crate::http::sessions::{Session, cookie_name};
+use crate::http::transfer::{STALL, Upload};
+use crate::http::{App, guard, public_lane::Turn};
 use crate::library::Library;
 use crate::members::secrets;
 use crate::operations::access::{self, SignedIn};
@@ -25,6 +27,7 @@ pub struct Visit {
     pub library: Library,
     pub actor: Actor,
     pub client: IpAddr,
+    pub turn: Turn,
     pub information: Information,
     /// The path's parameter.
     pub subject: String,
@@ -56,8 +59,8 @@ pub enum Notice {
 impl Visit {
     pub async fn begin(mut incoming: Incoming) -> Result<Self> {
         let (app, is_post) = (incoming.app.clone(), !incoming.parts.method.is_safe());
-        let cookies = incoming.parts.headers.get(header::COOKIE).map_or(&[][..], HeaderValue::as_bytes);
-        let (library, session) = (app.library.clone(), session_of(&app, &String::from_utf8_lossy(cookies)).await?);
+        let library = incoming.library.clone();
+        let session = unless_signed_out(&app, &library, incoming.session.take()).await?;
         let actor =
             session.as_ref().and_then(|session| session.who.as_ref()).map_or(Actor::Public, |who| who.actor.clone());
         let has_file = incoming.header(header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with("multipart/"));
@@ -68,12 +71,14 @@ impl Visit {
         };
         let notice = session.as_ref().filter(|_| !is_post).and_then(|session| session.remembered.notice().take());
         let address = incoming.parts.uri.path_and_query().map(ToString::to_string).unwrap_or_default();
-        let (information, Incoming { client, subject, .. }) = (information::information(&library).await?, incoming);
+        let (information, Incoming { client, subject, turn, .. }) =
+            (information::information(&library).await?, incoming);
         Ok(Self {
             app,
             library,
             actor,
             client,
+            turn,
             information,
             subject,
             fields,
@@ -154,16 +159,14 @@ impl Remembered {
     }
 }
 
-/// With the prefix, a browser lets no other host set it.
-fn cookie_name(app: &App) -> &'static str {
-    if guard::is_https(app) { "__Host-bookdesk" } else { "bookdesk" }
-}
-
-async fn session_of(app: &App, sent: &str) -> Result<Option<Arc<Session>>> {
-    let ours = Cookie::split_parse(sent).flatten().find(|cookie| cookie.name() == cookie_name(app));
-    let Some(session) = ours.and_then(|cookie| app.sessions.resume(cookie.value())) else { return Ok(None) };
+async fn unless_signed_out(
+    app: &App,
+    library: &Library,
+    session: Option<Arc<Session>>,
+) -> Result<Option<Arc<Session>>> {
+    let Some(session) = session else { return Ok(None) };
     match &session.who {
-        Some(who) if !access::is_current(&app.library, who).await? => {
+        Some(who) if !access::is_current(library, who).await? => {
             app.sessions.end(&session);
             Ok(None)
         }
@@ -177,7 +180,10 @@ async fn with_file(incoming: &mut Incoming) -> Result<(Fields, Option<Arc<Upload
     let mut parts = Multipart::from_request(request, &()).await.map_err(|error| invalid(error.body_text()))?;
     let (mut fields, mut upload) = (Fields::default(), None);
     let too_much = || invalid("the form has too much beside its file".to_owned());
-    while let Some(mut part) = parts.next_field().await.map_err(|error| invalid(error.body_text()))? {
+    let stalled = |_| invalid("the form stopped coming".to_owned());
+    while let Some(mut part) =
+        timeout(STALL, parts.next_field()).await.map_err(stalled)?.map_err(|error| invalid(error.body_text()))?
+    {
         if fields.0.len() > 16 {
             return Err(too_much());
         } else if let Some(name) = part.file_name().map(str::to_owned) {
@@ -185,7 +191,9 @@ async fn with_file(incoming: &mut Incoming) -> Result<(Fields, Option<Arc<Upload
             continue;
         }
         let mut value = Vec::new();
-        while let Some(chunk) = part.chunk().await.map_err(|error| invalid(error.body_text()))? {
+        while let Some(chunk) =
+            timeout(STALL, part.chunk()).await.map_err(stalled)?.map_err(|error| invalid(error.body_text()))?
+        {
             value.extend(chunk);
             if value.len() > 4096 {
                 return Err(too_much());

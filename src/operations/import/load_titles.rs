@@ -24,6 +24,7 @@ pub struct Titles {
     next_serial: i64,
     /// Only while the catalogue holds nothing but this import.
     added: Option<Added>,
+    suspended: Option<db::SuspendedIndex>,
     changed_at_desk: HashSet<TitleId>,
     /// By title id: what the file has said of each so far.
     seen: Vec<Seen>,
@@ -69,10 +70,8 @@ impl Titles {
         let first = Ids { work, title, copy: db::next_id(conn, Copy::TABLE).await? };
         let changed_at_desk = provenance::changed_at_desk(conn).await?;
         let is_empty = changed_at_desk.is_empty() && titles::page(conn, TitleId(0), 1).await?.is_empty();
-        if is_empty {
-            titles::suspend_lookups(conn).await?;
-        }
         Ok(Self {
+            suspended: if is_empty { Some(titles::suspend_lookups(conn).await?) } else { None },
             add_copies,
             is_marc,
             first,
@@ -405,10 +404,10 @@ impl Loader for Titles {
                 .notes
                 .push(format!("{} no copies: {remedy}.", text::count(self.without_copies, "title has", "titles have")));
         }
-        let was_empty = self.added.take().is_some();
+        self.added = None;
         self.indexer().await?.flush(&mut run.tx.conn).await?;
-        if was_empty {
-            titles::resume_lookups(&mut run.tx.conn).await?;
+        if let Some(suspended) = self.suspended.take() {
+            titles::resume_lookups(&mut run.tx.conn, suspended).await?;
         }
         Ok(())
     }

@@ -20,6 +20,7 @@ pub mod preview;
 mod reading;
 mod rejects;
 mod report;
+pub(super) mod scans;
 mod status;
 pub(super) mod tidy;
 mod title_rows;
@@ -29,8 +30,8 @@ use std::{path::PathBuf, sync::Arc};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use sqlx::types::Json;
 
-pub(super) use self::cells::without_number_dress;
 pub use self::{
     layout::Column,
     names::{Field, Kind},
@@ -42,8 +43,10 @@ use self::{
     reading::{Batches, Item, Raw},
     rejects::Rejects,
 };
+use super::past_imports::{self, Added, Imported};
 use super::{audit::Event, circulation::HouseRules, transaction::Tx};
 use crate::actor::Actor;
+use crate::db;
 use crate::error::{Error, Refusal, Result, refuse};
 use crate::formats::{Encoding, Source};
 use crate::library::Library;
@@ -124,15 +127,21 @@ struct Run {
     edits: Vec<i64>,
 }
 
+/// It opens the file itself, since one that can't be opened is also an import that was tried.
 pub async fn import(
     library: &Library,
     actor: &Actor,
-    source: Source,
+    open: impl FnOnce() -> Result<Source>,
     request: Import,
     progress: Progress<'_>,
 ) -> Result<Report> {
     actor.require_staff()?;
-    let source = Arc::new(source);
+    if !library.is_dry_run() {
+        let mut tx = Tx::staff(library, actor, "import").await?;
+        past_imports::supersede(&mut tx.conn).await?;
+        tx.commit().await?;
+    }
+    let source = Arc::new(open()?);
     let is_marc = source.format().is_marc();
     if is_marc && request.kind.is_some_and(|kind| kind != Kind::Titles) {
         refuse!(invalid, "wrong_kind", "{} is a MARC file, which holds only titles and their copies.", source.name());
@@ -148,9 +157,10 @@ pub async fn import(
         notes: layout.as_ref().map(|layout| layout.notes.clone()).unwrap_or_default(),
         ..Report::default()
     };
-    let mut tx = Tx::staff(library, actor, "import").await?;
+    let mut tx = Tx::staff(&library.for_long_change().await?, actor, "import").await?;
     tx.widen_cache().await?;
-    let (house, start) = (HouseRules::load(&mut tx.conn).await?, undo::next_ids(&mut tx.conn).await?);
+    let house = HouseRules::load(&mut tx.conn).await?;
+    let added = Added::begin(&mut tx.conn).await?;
     let mut run = Run { tx, actor: actor.clone(), house, report, rejects, edits: Vec::new() };
     let (file, progress) = (source.clone(), &|| progress(source.progress()));
     match layout {
@@ -174,14 +184,25 @@ pub async fn import(
             run.load(loader, batches, progress).await?;
         }
     }
-    let Run { tx, report, rejects, edits, .. } = run;
+    let Run { tx, mut report, rejects, edits, .. } = run;
     if report.rows == 0 {
         refuse!(invalid, "nothing_to_import", "{} has no rows to load.", report.file);
     }
     rejects.map(Rejects::finish).transpose()?;
     let mut tx = tx.without_undo();
+    past_imports::supersede(&mut tx.conn).await?;
     if report.counts != Counts::default() {
-        undo::remember(&mut tx, &report.file, start, edits).await?;
+        let imported = Imported {
+            file: report.file.clone(),
+            day: tx.today,
+            added: Json(added.end(&mut tx.conn).await?),
+            edits: Json(edits),
+            staff: actor.staff_name().map(str::to_owned),
+            token_id: actor.token_id(),
+            is_latest: true,
+            ..Imported::default()
+        };
+        report.id = Some(db::insert(&mut tx.conn, imported).await?.id).filter(|_| !report.dry_run);
         tx.record(Event::plain(format!("Imported {}: {}", report.file, report.counts.in_words().join(", "))));
     }
     tx.commit().await?;

@@ -9,6 +9,8 @@ use crate::error::Result;
 use crate::formats::{Row, Source};
 
 const BATCH: usize = 1024;
+/// A batch of very long rows ends sooner.
+const BATCH_BYTES: usize = 8 << 20;
 
 /// One row or record.
 pub struct Item<T> {
@@ -24,6 +26,16 @@ pub enum Raw {
     Cells(Vec<String>),
     Record(String),
     Bytes(Vec<u8>),
+}
+
+impl Raw {
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Cells(cells) => cells.iter().map(|cell| size_of::<String>() + cell.len()).sum(),
+            Self::Record(record) => record.len(),
+            Self::Bytes(bytes) => bytes.len(),
+        }
+    }
 }
 
 pub type Batches<T> = mpsc::Receiver<Result<Vec<Item<T>>>>;
@@ -69,11 +81,16 @@ fn in_batches<T: Send + 'static>(
     let (sender, receiver) = mpsc::channel(1);
     std::thread::spawn(move || {
         let mut batch = Vec::with_capacity(BATCH);
-        let mut emit = |item| {
+        let mut bytes = 0;
+        let mut emit = |item: Item<T>| {
+            bytes += item.raw.bytes();
             batch.push(item);
-            let stopped = batch.len() == BATCH
-                && sender.blocking_send(Ok(std::mem::replace(&mut batch, Vec::with_capacity(BATCH)))).is_err();
-            if stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if batch.len() < BATCH && bytes < BATCH_BYTES {
+                return ControlFlow::Continue(());
+            }
+            bytes = 0;
+            let full = std::mem::replace(&mut batch, Vec::with_capacity(BATCH));
+            if sender.blocking_send(Ok(full)).is_err() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         // A panic in a parser must not look like the end of the file.
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| produce(&mut emit)));

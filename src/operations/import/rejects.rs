@@ -27,7 +27,8 @@ enum Sink {
 
 impl Rejects {
     pub fn create(path: &Path, source: &Source, header: Option<&[String]>) -> Result<Self> {
-        if path.canonicalize().is_ok_and(|path| source.path().canonicalize().is_ok_and(|input| input == path)) {
+        let input = source.path().and_then(|input| input.canonicalize().ok());
+        if input.is_some() && input == path.canonicalize().ok() {
             refuse!(
                 invalid,
                 "file_in_use",

@@ -10,6 +10,8 @@ const MAX_LISTED: usize = 10_000;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Report {
+    /// For `import undo`. Nothing, if nothing was saved.
+    pub id: Option<i64>,
     pub file: String,
     pub kind: Option<Kind>,
     pub dry_run: bool,

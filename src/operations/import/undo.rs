@@ -1,46 +1,57 @@
-//! Taking back the last import, as long as nothing has come to rest on it.
+//! Listing imports, and taking one back as long as nothing has come to rest on it.
 
-use std::ops::Range;
-
+use futures_util::TryStreamExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sqlx::types::Json;
 
 use crate::actor::Actor;
 use crate::catalogue::{Copy, Title, provenance, search::Indexer, titles};
-use crate::db::{self, Conn, Row, select, table};
+use crate::db::{self, Conn, Row};
 use crate::error::{Error, Refusal, Result, refuse};
-use crate::lending::{Hold, Loan, ledger};
+use crate::lending::{Hold, Loan, holds, ledger, notices};
 use crate::library::Library;
 use crate::members::Member;
-use crate::operations::audit::{self, Action, Event};
-use crate::operations::{transaction::Tx, undo::reverse};
-use crate::values::{Day, MemberId, TitleId};
+use crate::operations::audit::{self, Action, Event, UNDO_DAYS};
+use crate::operations::past_imports::{self, Added, Imported};
+use crate::operations::{reversal::reverse, transaction::Tx};
+use crate::values::{Day, MemberId, TitleId, text};
 
-table! {
-    Imported in "imports" {
-        id: i64,
-        file: String,
-        day: Day,
-        added: Json<Added>,
-        /// The actions that hold its edits.
-        edits: Json<Vec<i64>>,
-    }
-}
+const MAX_CHOICES: usize = 10;
+const TITLES_AT_ONCE: usize = 2048;
 
-/// An import is one transaction, so its new rows have one run of ids in each table.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Added {
-    works: Range<i64>,
-    titles: Range<i64>,
-    copies: Range<i64>,
-    members: Range<i64>,
-    loans: Range<i64>,
-    holds: Range<i64>,
+#[derive(Debug, Clone, Copy, Default, Deserialize, JsonSchema, clap::Args)]
+pub struct UndoImport {
+    /// Its number in `import list`. Without one: the last import tried, if it is yours and at most a week old
+    pub id: Option<i64>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
+pub struct PastImports {
+    /// Latest first. One that changed nothing, or was taken back, is left out.
+    pub imports: Vec<PastImport>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct PastImport {
+    pub id: i64,
+    pub file: String,
+    pub day: Day,
+    pub by: Option<String>,
+    pub added: Records,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Records {
+    pub titles: u64,
+    pub copies: u64,
+    pub members: u64,
+    pub loans: u64,
+    pub holds: u64,
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct ImportUndone {
+    pub id: i64,
     pub file: String,
     pub day: Day,
     pub titles_removed: u64,
@@ -48,95 +59,169 @@ pub struct ImportUndone {
     pub members_removed: u64,
     pub loans_removed: u64,
     pub holds_removed: u64,
+    /// Its changes to records that were there before.
+    pub corrections_reversed: usize,
 }
 
-pub(super) type NextIds = [i64; 6];
-
-pub(super) async fn next_ids(conn: &mut Conn) -> Result<NextIds> {
-    let mut ids = NextIds::default();
-    for (id, table) in ids.iter_mut().zip(["works", Title::TABLE, Copy::TABLE, Member::TABLE, Loan::TABLE, Hold::TABLE])
-    {
-        *id = db::next_id(conn, table).await?;
-    }
-    Ok(ids)
+pub async fn list(library: &Library, actor: &Actor) -> Result<PastImports> {
+    actor.require_staff()?;
+    let imports = past_imports::all(&mut *library.read().await?).await?;
+    Ok(PastImports { imports: imports.iter().map(PastImport::of).collect() })
 }
 
-pub(super) async fn remember(tx: &mut Tx, file: &str, start: NextIds, edits: Vec<i64>) -> Result<()> {
-    let end = next_ids(&mut tx.conn).await?;
-    let [works, titles, copies, members, loans, holds] = std::array::from_fn(|at| start[at]..end[at]);
-    let added = Json(Added { works, titles, copies, members, loans, holds });
-    db::insert(&mut tx.conn, Imported { id: 0, file: file.to_owned(), day: tx.today, added, edits: Json(edits) })
-        .await
-        .map(drop)
-}
-
-pub async fn undo(library: &Library, actor: &Actor) -> Result<ImportUndone> {
-    let mut tx = Tx::staff(library, actor, "import undo").await?.without_undo();
+pub async fn undo(library: &Library, actor: &Actor, request: UndoImport) -> Result<ImportUndone> {
+    actor.require_staff()?;
+    let mut tx = Tx::staff(&library.for_long_change().await?, actor, "import undo").await?.without_undo();
     tx.widen_cache().await?;
-    let Some(import): Option<Imported> = select!(tx.conn, "SELECT * FROM imports ORDER BY id DESC LIMIT 1")?.pop()
-    else {
-        refuse!(not_found, "nothing_to_undo", "There is no import to take back.");
-    };
-    let in_use = |why: &str| -> Error {
-        Refusal::conflict("import_in_use", format!("The import of {} can't be taken back: {why}.", import.file)).into()
-    };
-    if let Some(text) = first_use(&mut tx.conn, &import.added).await? {
-        return Err(in_use(&format!("what it added has been used since ({text})")));
+    let all = past_imports::all(&mut tx.conn).await?;
+    let import = chosen(&all, actor, request, tx.today)?;
+    if let Some(why) = obstacle(&mut tx.conn, import, &all).await? {
+        return Err(in_use(import, &why));
     }
-    let undone = match take_back(&mut tx, &import).await {
-        Ok(Some(undone)) => undone,
-        Ok(None) => return Err(in_use("what it changed has changed again, or was too long ago")),
-        Err(Error::Failed(failure)) if db::is_constraint(&failure) => {
-            return Err(in_use("other records rest on what it added"));
-        }
-        Err(error) => return Err(error),
+    let undone = match take_back(&mut tx, import).await {
+        Err(Error::Failed(failure)) if db::is_constraint(&failure) => return Err(in_use(import, RESTED_ON)),
+        undone => undone?,
     };
-    db::delete(&mut tx.conn, &import).await?;
+    db::delete(&mut tx.conn, import).await?;
     tx.record(Event::plain(format!("Took back the import of {}", import.file)));
     tx.commit().await?;
     Ok(undone)
 }
 
-/// A loan, return, hold or payment at the desk that involves something the import added.
-async fn first_use(conn: &mut Conn, added: &Added) -> Result<Option<String>> {
-    let sql = "SELECT text FROM events JOIN actions ON actions.id = action_id WHERE NOT undone \
-        AND (loan_id IS NOT NULL OR hold_id IS NOT NULL OR name LIKE 'fine %') \
-        AND (work_id BETWEEN ? AND ? OR copy_id BETWEEN ? AND ? OR member_id BETWEEN ? AND ? \
-            OR loan_id BETWEEN ? AND ? OR hold_id BETWEEN ? AND ?) LIMIT 1";
-    let runs = [&added.works, &added.copies, &added.members, &added.loans, &added.holds];
-    let query = runs.into_iter().fold(sqlx::query_scalar(sql), |query, run| query.bind(run.start).bind(run.end - 1));
-    Ok(query.fetch_optional(conn).await?)
+const RESTED_ON: &str = "other records rest on what it added";
+
+fn in_use(import: &Imported, why: &str) -> Error {
+    Refusal::conflict("import_in_use", format!("The import of {} can't be taken back: {why}.", import.file)).into()
 }
 
-async fn take_back(tx: &mut Tx, import: &Imported) -> Result<Option<ImportUndone>> {
+/// Without a number, it is only ever the import that the person has just made.
+fn chosen<'a>(all: &'a [Imported], actor: &Actor, request: UndoImport, today: Day) -> Result<&'a Imported> {
+    let is_own =
+        |import: &Imported| import.staff.as_deref() == actor.staff_name() && import.token_id == actor.token_id();
+    let why = match (request.id, all.first()) {
+        (Some(id), _) => match all.iter().find(|import| import.id == id) {
+            Some(import) => return Ok(import),
+            None => refuse!(not_found, "unknown_import", "There is no import number {id} to take back."),
+        },
+        (None, None) => refuse!(not_found, "nothing_to_undo", "There is no import to take back."),
+        (None, Some(last)) if !last.is_latest => "loaded nothing, or has been taken back",
+        (None, Some(last)) if !is_own(last) => "was someone else's",
+        (None, Some(last)) if today - last.day > UNDO_DAYS => "was more than a week ago",
+        (None, Some(last)) => return Ok(last),
+    };
+    let message = format!("The last import {why}, so nothing was removed. To take one of these back, give its number.");
+    let choices = all.iter().take(MAX_CHOICES).map(|import| format!("{}  {}, {}", import.id, import.file, import.day));
+    Err(Refusal::ambiguous("which_import", message, choices.collect()).into())
+}
+
+/// A loan, return, hold or payment that involves something the import added, or a later import that changed it.
+async fn obstacle(conn: &mut Conn, import: &Imported, all: &[Imported]) -> Result<Option<String>> {
+    const USED: &str = "what it added has been used since";
+    if import.was_used {
+        return Ok(Some(USED.to_owned()));
+    }
+    let mut dealings = audit::dealings(conn);
+    while let Some(event) = dealings.try_next().await? {
+        if import.added.is_involved_in(&event) {
+            return Ok(Some(format!("{USED} ({})", event.text)));
+        }
+    }
+    drop(dealings);
+    for later in all.iter().filter(|other| other.id > import.id) {
+        for &edits in later.edits.iter() {
+            let changes = db::require::<Action>(conn, edits).await?.changes.unwrap_or_default();
+            if changes
+                .iter()
+                .any(|change| change.row_id().is_some_and(|id| import.added.to(&change.table).contains(&id)))
+            {
+                return Ok(Some(format!("the import of {} changed what it added", later.file)));
+            }
+        }
+    }
+    Ok(None)
+}
+
+async fn take_back(tx: &mut Tx, import: &Imported) -> Result<ImportUndone> {
+    let mut corrections_reversed = 0;
     for &id in import.edits.iter().rev() {
         let action: Action = db::require(&mut tx.conn, id).await?;
-        let Some(changes) = action.changes.clone() else { return Ok(None) };
-        for change in changes.iter().rev() {
+        let changed_again = || in_use(import, "what it changed has changed again, or was too long ago");
+        for change in action.changes.as_ref().ok_or_else(changed_again)?.iter().rev() {
             if !reverse(tx, change).await? {
-                return Ok(None);
+                return Err(changed_again());
             }
+            corrections_reversed += 1;
         }
         audit::mark_undone(&mut tx.conn, action).await?;
     }
-    let (conn, added) = (&mut *tx.conn, &import.added);
-    let holds_removed = db::delete_run::<Hold>(conn, &added.holds).await?;
-    let loans_removed = db::delete_run::<Loan>(conn, &added.loans).await?;
-    let copies_removed = db::delete_run::<Copy>(conn, &added.copies).await?;
-    for member in added.members.clone().map(MemberId) {
-        ledger::forget_member(conn, member).await?;
-        crate::lending::notices::forget_member(conn, member).await?;
+    let stranded = holds::count_without_titles(&mut tx.conn).await?;
+    let removed = remove(&mut tx.conn, &import.added).await?;
+    if holds::count_without_titles(&mut tx.conn).await? > stranded {
+        return Err(in_use(import, RESTED_ON));
     }
-    let members_removed = db::delete_run::<Member>(conn, &added.members).await?;
-    let (mut indexer, mut titles_removed) = (Indexer::default(), 0);
-    for start in added.titles.clone().step_by(2048) {
-        let ids: Vec<TitleId> = (start..added.titles.end).take(2048).map(TitleId).collect();
+    Ok(ImportUndone { id: import.id, file: import.file.clone(), day: import.day, corrections_reversed, ..removed })
+}
+
+async fn remove(conn: &mut Conn, added: &Added) -> Result<ImportUndone> {
+    let mut undone = ImportUndone {
+        holds_removed: db::delete_run::<Hold>(conn, &added.to(Hold::TABLE)).await?,
+        loans_removed: db::delete_run::<Loan>(conn, &added.to(Loan::TABLE)).await?,
+        copies_removed: db::delete_run::<Copy>(conn, &added.to(Copy::TABLE)).await?,
+        ..ImportUndone::default()
+    };
+    for member in added.to(Member::TABLE).map(MemberId) {
+        ledger::forget_member(conn, member).await?;
+        notices::forget_member(conn, member).await?;
+    }
+    undone.members_removed = db::delete_run::<Member>(conn, &added.to(Member::TABLE)).await?;
+    let mut indexer = Indexer::default();
+    let run = added.to(Title::TABLE);
+    for start in run.clone().step_by(TITLES_AT_ONCE) {
+        let ids: Vec<TitleId> = (start..run.end).take(TITLES_AT_ONCE).map(TitleId).collect();
         let batch = titles::with_ids(conn, &ids).await?;
         titles::remove_many(conn, &mut indexer, &batch).await?;
-        titles_removed += batch.len() as u64;
+        undone.titles_removed += batch.len() as u64;
     }
     indexer.flush(conn).await?;
-    provenance::forget_former(conn, &added.titles).await?;
-    let (file, day) = (import.file.clone(), import.day);
-    Ok(Some(ImportUndone { file, day, titles_removed, copies_removed, members_removed, loans_removed, holds_removed }))
+    provenance::forget_former(conn, &run).await.map(|()| undone)
+}
+
+impl PastImport {
+    fn of(import: &Imported) -> Self {
+        let [titles, copies, members, loans, holds] =
+            [Title::TABLE, Copy::TABLE, Member::TABLE, Loan::TABLE, Hold::TABLE]
+                .map(|table| import.added.to(table).count() as u64);
+        let added = Records { titles, copies, members, loans, holds };
+        Self { id: import.id, file: import.file.clone(), day: import.day, by: import.staff.clone(), added }
+    }
+}
+
+impl ImportUndone {
+    pub fn removed(&self) -> Records {
+        Records {
+            titles: self.titles_removed,
+            copies: self.copies_removed,
+            members: self.members_removed,
+            loans: self.loans_removed,
+            holds: self.holds_removed,
+        }
+    }
+}
+
+impl Records {
+    /// "3 titles", for each count that is not nothing.
+    pub fn in_words(&self) -> Vec<String> {
+        let counts = [
+            (self.titles, "title", "titles"),
+            (self.copies, "copy", "copies"),
+            (self.members, "member", "members"),
+            (self.loans, "loan", "loans"),
+            (self.holds, "hold", "holds"),
+        ];
+        counts
+            .into_iter()
+            .filter(|(count, ..)| *count > 0)
+            .map(|(count, one, many)| text::count(count, one, many))
+            .collect()
+    }
 }

@@ -66,7 +66,7 @@ pub async fn simulate(population: &Population, seed: u64) -> Vec<Placed> {
     };
     let works: Vec<Work> = (0..WORKS).map(work).collect();
     let (library, staff) =
-        (stocked(&folder.path().join("library.db"), &works).await, Actor::Staff("simulation".into()));
+        (stocked(&folder.path().join("library.db"), &works).await, Actor::staff("simulation"));
     let mut town = Town { population, library, staff, today: FIRST_DAY, rng, works, placed: Vec::new() };
     while town.today - FIRST_DAY < 365 || town.placed.iter().any(|hold| hold.ready_on.is_none()) {
         town.pass_day().await;
@@ -79,7 +79,7 @@ pub async fn simulate(population: &Population, seed: u64) -> Vec<Placed> {
 async fn stocked(path: &std::path::Path, works: &[Work]) -> Library {
     init::init(path, init::Init::default()).await.unwrap();
     let (library, staff) =
-        (Library::open(path, Clock::OnDay(FIRST_DAY)).await.unwrap(), Actor::Staff("simulation".into()));
+        (Library::open(path, Clock::OnDay(FIRST_DAY)).await.unwrap(), Actor::staff("simulation"));
     let copies = works
         .iter()
         .enumerate()
@@ -89,7 +89,7 @@ async fn stocked(path: &std::path::Path, works: &[Work]) -> Library {
         format!("title,barcode\n{}", copies.collect::<String>()),
         format!("card,name\n{}", members.collect::<String>()),
     ] {
-        let source = Source::from_reader("the town", file.as_bytes(), None).unwrap();
+        let source = || Source::from_reader("the town", file.as_bytes(), None);
         import::import(&library, &staff, source, Default::default(), &|_| ()).await.unwrap();
     }
     calendar::set_hours(&library, &staff, "mon-sat=9-17").await.unwrap();
@@ -103,7 +103,7 @@ fn barcode(work: usize, copy: usize) -> String {
 impl Town<'_> {
     async fn pass_day(&mut self) {
         self.library = self.library.with_clock(Clock::OnDay(self.today));
-        daily::daily(&self.library, &self.staff, None).await.unwrap();
+        daily::daily(&self.library, &self.staff, Default::default(), None).await.unwrap();
         for work in 0..WORKS {
             for copy in 0..self.works[work].copies.len() {
                 self.move_copy(work, copy).await;

@@ -95,6 +95,19 @@ impl Town {
         std::fs::read(self.path(name)).unwrap()
     }
 
+    /// The names in a folder, in order.
+    pub fn files(&self, folder: &str) -> Vec<String> {
+        let entries = self.path(folder).read_dir().unwrap();
+        let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// The library's file, as another program sees it.
+    pub fn sql(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.path("library.db")).unwrap()
+    }
+
     /// `line` is split at spaces, except between backticks.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_bookdesk"));
@@ -192,7 +205,10 @@ impl Town {
 
     pub fn daily(&self) -> Value {
         self.with_library(async |library| {
-            serde_json::to_value(bookdesk::operations::daily::daily(library, &staff(), None).await.unwrap()).unwrap()
+            serde_json::to_value(
+                bookdesk::operations::daily::daily(library, &staff(), Default::default(), None).await.unwrap(),
+            )
+            .unwrap()
         })
     }
 }
@@ -215,8 +231,27 @@ impl Witness<Fact> for Nobody {
     fn saw(&mut self, _: &Outcome<Fact>) {}
 }
 
+/// By the real clock, in UTC.
+pub fn days_from_now(days: i64) -> String {
+    (bookdesk::clock::Clock::Real.read(&jiff::tz::TimeZone::UTC).today + days).to_string()
+}
+
+/// Waits for what another process will do in its own time.
+#[track_caller]
+pub fn eventually(is_done: impl Fn() -> bool) {
+    let began = std::time::Instant::now();
+    while !is_done() {
+        assert!(began.elapsed().as_secs() < 90, "it never happened");
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+}
+
+pub fn csv(heading: &str, count: usize, row: impl FnMut(usize) -> String) -> String {
+    [heading.to_owned()].into_iter().chain((0..count).map(row)).collect::<Vec<_>>().join("\n")
+}
+
 pub fn staff() -> bookdesk::actor::Actor {
-    bookdesk::actor::Actor::Staff("tess".to_owned())
+    bookdesk::actor::Actor::staff("tess")
 }
 
 /// One field of each item in a list, as text.

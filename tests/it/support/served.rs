@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::Child;
+use std::process::{Child, Command, Stdio};
 use std::thread::JoinHandle;
 
 use serde_json::Value;
@@ -33,14 +33,29 @@ pub struct Reply {
 
 impl Town {
     pub fn serve(&self, flags: &str) -> Served {
-        let mut child = self.command(&format!("serve --listen 127.0.0.1:0 {flags}")).spawn().unwrap();
-        let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
-        let address = lines.find_map(|line| Some(line.strip_prefix("Listening on http://")?.to_owned())).unwrap();
-        Served { address, child, log: Some(std::thread::spawn(move || lines.collect::<Vec<_>>().join("\n"))) }
+        Served::start(self.command(&format!("serve --listen 127.0.0.1:0 {flags}")))
+    }
+
+    /// The command, under a limit of the shell's such as "-n 256".
+    pub fn limited(&self, limit: &str, line: &str) -> Command {
+        let (plain, mut shell) = (self.command(line), Command::new("bash"));
+        shell
+            .args(["-c", &format!("ulimit {limit}; exec \"$@\""), "bash"])
+            .arg(plain.get_program())
+            .args(plain.get_args());
+        shell.envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?)))).current_dir(self.path(""));
+        shell.stdout(Stdio::piped()).stderr(Stdio::piped());
+        shell
     }
 }
 
 impl Served {
+    pub fn start(mut command: Command) -> Self {
+        let mut child = command.spawn().unwrap();
+        let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
+        let address = lines.find_map(|line| Some(line.strip_prefix("Listening on http://")?.to_owned())).unwrap();
+        Served { address, child, log: Some(std::thread::spawn(move || lines.collect::<Vec<_>>().join("\n"))) }
+    }
     pub fn visitor(&self) -> Client {
         Client { address: self.address.clone(), headers: String::new(), cookie: String::new() }
     }
@@ -128,6 +143,25 @@ impl Client {
         let token = self.form_token();
         let reply = self.post(path, &[&[("form_token", token.as_str())], fields].concat());
         reply.header("location").map_or(reply.body.clone(), |next| self.get(next.split('#').next().unwrap()).body)
+    }
+
+    /// Sends a file from the import page.
+    pub fn upload(&self, name: &str, content: &str) -> Reply {
+        let token =
+            format!("--cut\r\ncontent-disposition: form-data; name=\"form_token\"\r\n\r\n{}\r\n", self.form_token());
+        let file =
+            format!("--cut\r\ncontent-disposition: form-data; name=\"file\"; filename=\"{name}\"\r\n\r\n{content}\r\n");
+        self.send(
+            "POST",
+            "/staff/import",
+            "content-type: multipart/form-data; boundary=cut\r\n",
+            token + &file + "--cut--\r\n",
+        )
+    }
+
+    /// As if by way of the proxy, from another address.
+    pub fn at(&self, address: &str) -> Self {
+        Self { headers: format!("{}x-forwarded-for: {address}\r\n", self.headers), ..self.clone() }
     }
 
     pub fn form_token(&self) -> String {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::http::Method;
 use maud::{Markup, html};
 
-use crate::desk::wording::import_outcome;
+use crate::desk::wording::{import_name, import_outcome, import_undone_text};
 use crate::error::{Error, Result, refuse};
 use crate::http::fields::Fields;
 use crate::http::pages::forms::BLANK;
@@ -13,14 +13,16 @@ use crate::http::pages::{Done, Page, Role::Staff, Site, layout, visit::Visit};
 use crate::http::transfer::{self, Upload, apart};
 use crate::operations::export::ExportFormat;
 use crate::operations::import::preview::{Preview, preview};
+use crate::operations::import::undo::{PastImport, UndoImport};
 use crate::operations::import::{self, Column, Field, Import, Kind, Remark, Report};
 
 const REMARKS_SHOWN: usize = 50;
+const IMPORTS_SHOWN: usize = 20;
 /// A change in one of these makes other columns, so what was chosen for the old ones no longer counts.
 const READING: [&str; 4] = ["kind", "sheet", "header_row", "encoding"];
 
 pub(super) fn add_to(site: &mut Site) {
-    site.page("/staff/import", Staff, async |visit| Ok(begin(&visit)));
+    site.page("/staff/import", Staff, begin);
     site.action("/staff/import", Staff, async |visit| {
         visit.remembered()?.upload.lock().await.clone_from(&visit.upload);
         Ok(Done::saying("").then("/staff/import/review"))
@@ -28,15 +30,20 @@ pub(super) fn add_to(site: &mut Site) {
     site.page("/staff/import/review", Staff, review);
     site.action("/staff/import/load", Staff, load);
     site.action("/staff/import/undo", Staff, async |visit| {
-        let undone = apart(async move { import::undo::undo(&visit.library, &visit.actor).await }).await?;
-        Ok(Done::saying(format!("Took back the import of {}.", undone.file)))
+        let request: UndoImport = visit.fields.decode()?;
+        if request.id.is_none() {
+            refuse!(invalid, "which_import", "Choose the import to take back.");
+        }
+        let undone = transfer::undo_import(visit.library.clone(), visit.actor.clone(), request).await?;
+        Ok(Done::saying(import_undone_text("Took back", &undone)))
     });
     site.add(Method::GET, "/staff/import/export", Staff, async |visit| {
         transfer::export(visit.library.clone(), visit.actor.clone(), visit.fields.decode()?).await
     });
 }
 
-fn begin(visit: &Visit) -> Page {
+async fn begin(visit: Arc<Visit>) -> Result<Page> {
+    let imports = import::undo::list(&visit.library, &visit.actor).await?.imports;
     let (form, kinds) = (visit.query_form(), Kind::ALL.iter().map(|kind| (kind, kind.word())));
     let body = html! {
         h1 { "Import and export" }
@@ -48,7 +55,9 @@ fn begin(visit: &Visit) -> Page {
                 label.wide { span { "File" } input type="file" name="file" required; }
                 .wide { button { "Upload" } }
             }
-            details { summary { "Take back the last import" } p { "It removes every record that the import added, for good." } (visit.form("/staff/import/undo").button("Take it back", &[])) }
+            }
+        @if !imports.is_empty() {
+            section.panel { h2 { "Earlier imports" } @for import in imports.iter().take(IMPORTS_SHOWN) { (taking_back(&visit, import)) } }
         }
         section.panel {
             h2 { "Export" }
@@ -59,7 +68,17 @@ fn begin(visit: &Visit) -> Page {
             }
         }
     };
-    Page::new("Import", body)
+    Ok(Page::new("Import", body))
+}
+
+fn taking_back(visit: &Visit, import: &PastImport) -> Markup {
+    html! {
+        details {
+            summary { (import_name(import)) @if let Some(name) = &import.by { ", by " (name) } }
+            p { "Taking it back removes those records for good, and reverses its corrections to others." }
+            (visit.form("/staff/import/undo").button_for("Take it back", &import.file, &[("id", &import.id.to_string())]))
+        }
+    }
 }
 
 async fn uploaded(visit: &Visit) -> Result<Arc<Upload>> {

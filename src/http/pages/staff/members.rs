@@ -5,7 +5,7 @@ use std::sync::Arc;
 use maud::{Markup, html};
 
 use super::{copy_address, member_address, search_box};
-use crate::desk::wording::{hold_state, hold_text, loans_text, pin_text};
+use crate::desk::wording::{erased_text, hold_state, hold_text, loans_text, pin_text};
 use crate::error::{Result, refuse};
 use crate::http::pages::forms::{BLANK, Form};
 use crate::http::pages::{Done, Page, Role::Staff, Site, account, books, layout, visit::Visit};
@@ -41,8 +41,8 @@ pub(super) fn add_to(site: &mut Site) {
         if visit.fields.get("sure") != "true" {
             refuse!(invalid, "not_confirmed", "Nothing was erased; tick the box first.");
         }
-        privacy::erase(&visit.library, &visit.actor, visit.fields.get("card")).await?;
-        Ok(Done::saying("Erased the member. Backups and exports made earlier still have them.").then("/staff/members"))
+        let erased = privacy::erase(&visit.library, &visit.actor, visit.fields.get("card")).await?;
+        Ok(Done::saying(erased_text(&erased)).then("/staff/members"))
     });
     site.action("/staff/members/renew", Staff, async |visit| {
         Ok(Done::saying(loans_text(
