@@ -15,6 +15,8 @@ use crate::operations::find::{self, Find};
 use crate::values::text;
 
 const LONGEST: usize = 30;
+/// All the runs of a question of 45 words. A longer one has only this many scored in full.
+const SCORED: usize = 1000;
 /// The runs that are looked up by their exact words, and of those the most that are also searched for.
 const LOOKED_UP: usize = 150;
 const SEARCHED: usize = 6;
@@ -50,7 +52,8 @@ pub struct Mention {
 pub async fn find(library: &Library, question: &Question) -> Result<Vec<Mention>> {
     let (count, phrasing) = (question.words.len(), Phrasing::of(question));
     let runs = (0..count).flat_map(|start| (start + 1..=count.min(start + LONGEST)).map(move |end| start..end));
-    let mut all: Vec<Mention> = runs.map(|run| Mention::unheld(question, &phrasing, run)).collect();
+    let runs = most_promising(question, &phrasing, runs.collect());
+    let mut all: Vec<Mention> = runs.into_iter().map(|run| Mention::unheld(question, &phrasing, run)).collect();
     all.sort_by(|a, b| (b.score + b.gain).total_cmp(&(a.score + a.gain)));
     all.truncate(LOOKED_UP);
     let names: Vec<String> = all.iter().map(|mention| name(question, mention.words.clone())).collect();
@@ -81,6 +84,21 @@ pub async fn find(library: &Library, question: &Question) -> Result<Vec<Mention>
         chosen.push(Mention { framed: is_framed(question, &mention.words), perhaps, ..mention.clone() });
     }
     Ok(chosen)
+}
+
+/// By the parts of the score that are quick to work out.
+fn most_promising(question: &Question, phrasing: &Phrasing, mut runs: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    if runs.len() > SCORED {
+        let each_word: Vec<f32> = question.words.iter().map(as_title_word).collect();
+        runs.sort_by_cached_key(|run| {
+            let is_quoted = question.words[run.start].opens_quote && question.words[run.end - 1].closes_quote;
+            let score = phrasing.gain_with_title_at(run.clone()) + each_word[run.clone()].iter().sum::<f32>();
+            // A long run is seldom a title, whatever its words.
+            (!is_quoted, (run.len() as f32 - score) as i32)
+        });
+        runs.truncate(SCORED);
+    }
+    runs
 }
 
 /// A title with a slip in it, or with its author, is only found by a search. Leaves the mentions best first.
