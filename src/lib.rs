@@ -4,13 +4,13 @@ pub mod error;
 
 pub mod values;
 
-pub mod access;
-pub mod actor;
 pub mod clock;
 pub mod db;
 pub mod library;
 pub mod priority;
 pub mod web;
+
+pub mod access;
 
 pub mod formats;
 
@@ -20,6 +20,8 @@ pub mod lending;
 pub mod members;
 
 pub mod operations;
+
+pub mod exchange;
 
 pub mod agent;
 pub mod tools;

@@ -16,6 +16,8 @@ const HOUR: Duration = Duration::from_secs(3600);
 const DAY: Duration = Duration::from_secs(24 * 3600);
 /// A try whose turn comes within this time waits for it, and any other is refused.
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
+/// The same where the gaps stay short, so that a long wait means a queue, in which the owner may stand too.
+const LONGEST_QUEUE: Duration = Duration::from_secs(90);
 /// Bounds the memory.
 const MAX_COUNTS: usize = 100_000;
 
@@ -65,8 +67,7 @@ impl SignInLimits {
     pub async fn attempt<T>(&self, attempt: &Attempt, verify: impl Future<Output = Result<T>>) -> Result<T> {
         let (wait, rules) = self.book(attempt, Instant::now()).map_err(|wait| {
             let minutes = crate::values::text::count(wait.as_secs().div_ceil(60), "minute", "minutes");
-            let message =
-                format!("There have been too many wrong tries. Try again in {minutes}, or get a new PIN or password.");
+            let message = format!("There have been too many wrong tries. Try again in {minutes}, or ask at the desk.");
             Refusal::new(Kind::TooMany, "too_many_attempts", message)
         })?;
         tokio::time::sleep(wait).await;
@@ -82,9 +83,10 @@ impl SignInLimits {
         if counts.get(&rules[0].key).is_some_and(|count| count.has_signed_in) {
             rules.truncate(1);
         }
-        let turn =
-            rules.iter().filter_map(|rule| counts.get(&rule.key)).map(|count| count.next_turn).fold(now, Instant::max);
-        if turn - now > LONGEST_WAIT {
+        let turn_under = |rule: &Rule| counts.get(&rule.key).map_or(now, |count| count.next_turn.max(now));
+        let turn = rules.iter().map(turn_under).fold(now, Instant::max);
+        let patience = |rule: &Rule| if rule.longest_gap < LONGEST_WAIT { LONGEST_QUEUE } else { LONGEST_WAIT };
+        if rules.iter().any(|rule| turn_under(rule) - now > patience(rule)) {
             return Err(turn - now);
         }
         make_room(&mut counts, now);
@@ -192,6 +194,13 @@ mod tests {
         limits.acquit(limits.book(&pin(0, "ada"), start).unwrap().1, start);
         assert_eq!(guesses(&limits, start, |second| pin(second + 1, "ada")), 134);
         assert_eq!(limits.book(&pin(0, "ada"), start + DAY - HOUR).map(|(wait, _)| wait), Ok(Duration::ZERO));
+    }
+
+    #[test]
+    fn a_member_queues_with_a_guesser_at_their_own_address_and_is_not_refused() {
+        let (limits, start) = (SignInLimits::default(), Instant::now());
+        (0..60).for_each(|card| _ = limits.book(&pin(1, &card.to_string()), start));
+        assert_eq!(limits.book(&pin(1, "ada"), start).map(|(wait, _)| wait.as_secs()), Ok(61));
     }
 
     #[test]

@@ -6,5 +6,5 @@ mod run;
 pub mod turn;
 
 pub use client::{Client, Endpoint, ModelError, Usage};
-pub use registry::{Call, Definition, Dispatcher, NOT_CONFIRMED, Outcome, Proposal, Registry, ToolOutput, Witness};
+pub use registry::{Call, Confirmer, Definition, Dispatcher, NOT_CONFIRMED, Outcome, Proposal, Registry, ToolOutput};
 pub use run::{Budget, Conversation, Ending, run};

@@ -37,13 +37,13 @@ pub struct Proposal<T> {
 
 type Erased<T> = Box<dyn Fn(Value) -> BoxFuture<'static, Result<T>> + Send + Sync>;
 
-enum Action<T> {
+enum Handler<T> {
     Read(Erased<T>),
     Write(Erased<Proposal<T>>),
 }
 
 pub struct Registry<T> {
-    tools: Vec<(Definition, Action<T>)>,
+    tools: Vec<(Definition, Handler<T>)>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -61,7 +61,7 @@ pub struct Outcome<T> {
 }
 
 /// The person in front of the loop.
-pub trait Witness<T>: Send {
+pub trait Confirmer<T>: Send {
     fn confirm(&mut self, proposal: &Proposal<T>) -> bool;
 
     fn saw(&mut self, outcome: &Outcome<T>);
@@ -71,7 +71,7 @@ pub trait Witness<T>: Send {
 pub struct Dispatcher<'a, T> {
     pub registry: &'a Registry<T>,
     pub outcomes: Vec<Outcome<T>>,
-    witness: &'a mut dyn Witness<T>,
+    confirmer: &'a mut dyn Confirmer<T>,
     /// For each write that was put to the person: its tool and subject, and where its outcome is.
     decided: Vec<(String, usize)>,
 }
@@ -92,7 +92,7 @@ impl<T: ToolOutput> Registry<T> {
         A: DeserializeOwned + JsonSchema,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        self.tools.push((Definition::of::<A>(name, description), Action::Read(erased(tool))));
+        self.tools.push((Definition::of::<A>(name, description), Handler::Read(erased(tool))));
     }
 
     pub fn write<A, F>(
@@ -104,7 +104,7 @@ impl<T: ToolOutput> Registry<T> {
         A: DeserializeOwned + JsonSchema,
         F: Future<Output = Result<Proposal<T>>> + Send + 'static,
     {
-        self.tools.push((Definition::of::<A>(name, description), Action::Write(erased(tool))));
+        self.tools.push((Definition::of::<A>(name, description), Handler::Write(erased(tool))));
     }
 
     pub fn definitions(&self) -> impl Iterator<Item = &Definition> {
@@ -116,15 +116,15 @@ impl<T: ToolOutput> Registry<T> {
     }
 
     pub fn read_only(mut self) -> Self {
-        self.tools.retain(|(_, action)| matches!(action, Action::Read(_)));
+        self.tools.retain(|(_, action)| matches!(action, Handler::Read(_)));
         self
     }
 
     /// Runs a tool that only reads.
     pub async fn look_up(&self, call: Call) -> Outcome<T> {
         let result = match (self.action(&call.name), arguments(&call)) {
-            (Some(Action::Read(tool)), Ok(arguments)) => tool(arguments).await,
-            (Some(Action::Read(_)), Err(error)) => Err(error),
+            (Some(Handler::Read(tool)), Ok(arguments)) => tool(arguments).await,
+            (Some(Handler::Read(_)), Err(error)) => Err(error),
             _ => {
                 let offered: Vec<&str> = self.definitions().map(|definition| definition.name).collect();
                 Err(Refusal::not_found(
@@ -137,7 +137,7 @@ impl<T: ToolOutput> Registry<T> {
         Outcome { call, result: result.map_err(Arc::new), is_write: false }
     }
 
-    fn action(&self, name: &str) -> Option<&Action<T>> {
+    fn action(&self, name: &str) -> Option<&Handler<T>> {
         self.tools.iter().find(|(definition, _)| definition.name == name).map(|(_, action)| action)
     }
 }
@@ -170,20 +170,20 @@ impl<T: ToolOutput> Outcome<T> {
 }
 
 impl<'a, T: ToolOutput> Dispatcher<'a, T> {
-    pub fn new(registry: &'a Registry<T>, witness: &'a mut dyn Witness<T>) -> Self {
-        Self { registry, outcomes: Vec::new(), witness, decided: Vec::new() }
+    pub fn new(registry: &'a Registry<T>, confirmer: &'a mut dyn Confirmer<T>) -> Self {
+        Self { registry, outcomes: Vec::new(), confirmer, decided: Vec::new() }
     }
 
     /// Gives an outcome for every call, in order. Reads between two writes run together.
     pub async fn dispatch(&mut self, calls: Vec<Call>) -> &[Outcome<T>] {
         let (registry, first) = (self.registry, self.outcomes.len());
-        let reads = |call: &Call| !matches!(registry.action(&call.name), Some(Action::Write(_)));
+        let reads = |call: &Call| !matches!(registry.action(&call.name), Some(Handler::Write(_)));
         for group in calls.chunk_by(|a, b| reads(a) && reads(b)) {
             let outcomes = match registry.action(&group[0].name) {
-                Some(Action::Write(tool)) => vec![self.write(tool, group[0].clone()).await],
+                Some(Handler::Write(tool)) => vec![self.write(tool, group[0].clone()).await],
                 _ => join_all(group.iter().map(|call| registry.look_up(call.clone()))).await,
             };
-            outcomes.iter().for_each(|outcome| self.witness.saw(outcome));
+            outcomes.iter().for_each(|outcome| self.confirmer.saw(outcome));
             self.outcomes.extend(outcomes);
         }
         &self.outcomes[first..]
@@ -204,7 +204,7 @@ impl<'a, T: ToolOutput> Dispatcher<'a, T> {
                     return Outcome { call, ..self.outcomes[at].clone() };
                 }
                 self.decided.push((subject, self.outcomes.len()));
-                match self.witness.confirm(&proposal) {
+                match self.confirmer.confirm(&proposal) {
                     true => proposal.write.await,
                     false => Err(Refusal::conflict("not_confirmed", NOT_CONFIRMED).into()),
                 }

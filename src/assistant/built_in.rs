@@ -9,12 +9,11 @@ use super::intent::{self, Aspects, Background, Intent, MEDIA};
 use super::question::{Pause, Question};
 use super::{mention, vocabulary, wording};
 use crate::agent::{Call, Dispatcher, Registry};
-use crate::catalogue::search::{Matched, has_words};
-use crate::catalogue::{Medium, series_place};
+use crate::catalogue::{Medium, search::Matched, search::has_words, series_place};
 use crate::error::Result;
 use crate::library::Library;
-use crate::operations::availability::{Availability, Holding};
-use crate::operations::{find::Found, information::Information};
+use crate::operations::discovery::availability::{Availability, Holding};
+use crate::operations::discovery::{find::Found, information::Information};
 use crate::tools::Fact;
 use crate::values::text;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::intent::{Aspects, Rule};
-use crate::operations::availability::{Availability, Holding};
+use crate::operations::discovery::availability::{Availability, Holding};
 use crate::values::Day;
 
 pub const CANNOT_CHANGE: &str = "I can only look things up, so I have changed nothing. The staff at the desk can reserve, renew, lend or cancel for you.";

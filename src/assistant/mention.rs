@@ -11,7 +11,7 @@ use super::vocabulary::{self, FINAL_TAILS, LEADS, NOUNS, SMALL, TAILS, TITLE_LIK
 use crate::catalogue::search::Matched;
 use crate::error::Result;
 use crate::library::Library;
-use crate::operations::find::{self, Find};
+use crate::operations::discovery::find::{self, Find};
 use crate::values::text;
 
 const LONGEST: usize = 30;

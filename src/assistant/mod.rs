@@ -18,18 +18,18 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-pub use self::draft::CANNOT_CHANGE;
 use self::draft::Context;
 use self::model_turn::{PROMPT, absorb, settle, with_facts};
 use crate::agent::{
-    self, Budget, Client, Conversation, Dispatcher, Ending, Endpoint, Outcome, Proposal, Registry, Usage, Witness,
+    self, Budget, Client, Confirmer, Conversation, Dispatcher, Ending, Endpoint, Outcome, Proposal, Registry, Usage,
 };
 use crate::error::{Result, refuse};
 use crate::library::Library;
-use crate::operations::availability::{Availability, Holding};
-use crate::operations::information::{self};
+use crate::operations::discovery::{availability::Availability, availability::Holding, information};
 use crate::tools::Fact;
 use crate::values::{text, word_enum};
+
+pub use self::draft::CANNOT_CHANGE;
 
 pub const MAX_QUESTION_CHARS: usize = 1000;
 
@@ -90,9 +90,9 @@ impl Assistant {
     }
 
     /// Dropping the future cancels the turn, and leaves the conversation as it was.
-    pub async fn ask(&mut self, question: &str, witness: &mut dyn Witness<Fact>) -> Result<Answer> {
+    pub async fn ask(&mut self, question: &str, confirmer: &mut dyn Confirmer<Fact>) -> Result<Answer> {
         require_fit(question)?;
-        let (mut dispatcher, today) = (Dispatcher::new(&self.tools, witness), self.library.now().today);
+        let (mut dispatcher, today) = (Dispatcher::new(&self.tools, confirmer), self.library.now().today);
         let mut draft = built_in::answer(&self.library, &mut dispatcher, &self.memory.context, question).await?;
         let looked_up = dispatcher.outcomes.len();
         let mut answer = Answer::of(draft.text());

@@ -3,7 +3,7 @@
 use super::{Answer, Source, check, draft::Draft, wording};
 use crate::agent::{Ending, Outcome};
 use crate::catalogue::search::Matched;
-use crate::operations::{availability::Availability, information::Information};
+use crate::operations::discovery::{availability::Availability, information::Information};
 use crate::tools::Fact;
 use crate::values::text;
 

@@ -3,8 +3,9 @@
 use crate::calendar::WEEKDAYS;
 use crate::catalogue::search::Matched;
 use crate::lending::HoldState;
-use crate::operations::availability::{Availability, Holding, Yours};
-use crate::operations::{find::Found, information::Information, members::Account};
+use crate::operations::discovery::availability::{Availability, Holding, Yours};
+use crate::operations::discovery::{find::Found, information::Information};
+use crate::operations::members::accounts::Account;
 use crate::tools::{Fact, Listed};
 use crate::values::{Day, Money, text, text::capitalised};
 

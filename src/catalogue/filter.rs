@@ -2,7 +2,7 @@
 
 use sqlx::{QueryBuilder, Sqlite};
 
-use super::search::{Field, Wanted};
+use super::search::{Wanted, WordField};
 use super::{Medium, Title};
 use crate::db::{self, Conn};
 use crate::error::Result;
@@ -13,7 +13,7 @@ const AUDIENCE: &str = "instr(details, '\"audience\":') AND details ->> 'audienc
 
 #[derive(Default)]
 pub struct TitleFilter {
-    words: Vec<(Field, Wanted)>,
+    words: Vec<(WordField, Wanted)>,
     /// The ids, in order, of all titles that could have the words, if the index can tell.
     could_have_words: Option<Vec<u32>>,
     pub medium: Option<Medium>,
@@ -25,7 +25,7 @@ pub struct TitleFilter {
 }
 
 impl TitleFilter {
-    pub async fn require_words(&mut self, conn: &mut Conn, field: Field, typed: &str) -> Result<()> {
+    pub async fn require_words(&mut self, conn: &mut Conn, field: WordField, typed: &str) -> Result<()> {
         let mut wanted = Wanted::new(typed);
         if let Some(mut ids) = wanted.look_up(conn, field).await? {
             ids.retain(|&id| self.could_admit(TitleId(id.into())));
@@ -65,9 +65,9 @@ impl TitleFilter {
     pub(super) fn has_words(&self, title: &Title) -> bool {
         self.words.iter().all(|(field, wanted)| {
             let values = match field {
-                Field::Author => &title.authors[..],
-                Field::Subject => &title.details.subjects,
-                Field::Series => title.details.series.as_slice(),
+                WordField::Author => &title.authors[..],
+                WordField::Subject => &title.details.subjects,
+                WordField::Series => title.details.series.as_slice(),
             };
             values.iter().any(|value| wanted.is_in(value))
         })

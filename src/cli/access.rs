@@ -1,10 +1,9 @@
 //! `staff` and `token`.
 
-use super::output::table;
-use super::{Status, session::Session};
+use super::{output::Status, output::table, session::Session};
 use crate::error::Result;
 use crate::members::credentials::Holder;
-use crate::operations::access::{self, Named, NewPassword};
+use crate::operations::admin::credentials::{self, Named, NewPassword};
 
 #[derive(clap::Subcommand)]
 pub enum StaffCommand {
@@ -69,10 +68,10 @@ pub async fn staff(session: &Session, command: StaffCommand) -> Result<Status> {
         StaffCommand::List => return list(session, Holder::Staff).await,
         StaffCommand::Remove(Name { name }) => return remove(session, Holder::Staff, &name).await,
         StaffCommand::Add(Password { whose, secret }) => {
-            access::add_staff(session.writing(), staff, &whose.name, secret.read()?.as_deref()).await?
+            credentials::add_staff(session.writing(), staff, &whose.name, secret.read()?.as_deref()).await?
         }
         StaffCommand::Password(Password { whose, secret }) => {
-            access::set_password(session.writing(), staff, &whose.name, secret.read()?.as_deref()).await?
+            credentials::set_password(session.writing(), staff, &whose.name, secret.read()?.as_deref()).await?
         }
     };
     session.out.show(&set, |NewPassword { name, password }| match password {
@@ -86,7 +85,7 @@ pub async fn token(session: &Session, command: TokenCommand) -> Result<Status> {
         TokenCommand::List => list(session, Holder::Token).await,
         TokenCommand::Revoke(Name { name }) => remove(session, Holder::Token, &name).await,
         TokenCommand::Add(Name { name }) => {
-            let made = access::add_token(session.writing(), &session.staff, &name).await?;
+            let made = credentials::add_token(session.writing(), &session.staff, &name).await?;
             session.out.warn("Keep this token now; it can't be shown again.");
             session.out.show(&made, |made| made.token.clone())
         }
@@ -95,11 +94,11 @@ pub async fn token(session: &Session, command: TokenCommand) -> Result<Status> {
 
 async fn list(session: &Session, kind: Holder) -> Result<Status> {
     let row = |named: &Named| [named.name.clone(), named.made_on.to_string()];
-    let all = access::list(&session.library, &session.staff, kind).await?;
+    let all = credentials::list(&session.library, &session.staff, kind).await?;
     session.out.show(&all, |all| table(&["Name", "Since"], all.names.iter().map(row), "There are none."))
 }
 
 async fn remove(session: &Session, kind: Holder, name: &str) -> Result<Status> {
-    let removed = access::remove(session.writing(), &session.staff, kind, name).await?;
+    let removed = credentials::remove(session.writing(), &session.staff, kind, name).await?;
     session.out.show(&removed, |removed| format!("{} can no longer sign in.", removed.name))
 }

@@ -2,18 +2,17 @@
 
 use std::io::IsTerminal;
 
-use super::output::{cell, fields, table};
-use super::{Status, session::Session};
+use super::output::{Status, cell, fields, table};
+use super::session::Session;
 use crate::assistant::wording;
 use crate::catalogue::CopyStatus;
 use crate::desk::wording::put_aside;
 use crate::error::{Result, refuse};
-use crate::operations::availability::{self, AskAvailability, Holding};
-use crate::operations::copies::{self, CopyFields, CopyRecord};
-use crate::operations::find::{self, Find, Found};
-use crate::operations::lookup;
-use crate::operations::titles::{self, Edition, TitleFields, WorkView};
-use crate::operations::works;
+use crate::operations::cataloguing::copies::{self, CopyFields, CopyRecord};
+use crate::operations::cataloguing::titles::{self, Edition, TitleFields, WorkView};
+use crate::operations::cataloguing::{lookup, works};
+use crate::operations::discovery::availability::{self, AskAvailability, Holding};
+use crate::operations::discovery::find::{self, Find, Found};
 use crate::values::Barcode;
 
 #[derive(clap::Subcommand)]

@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::{access, asking, catalogue, files, lending, members, running, serving};
-use crate::operations::{availability, check_in, check_out, daily, find, init, log, renew, settings};
+use super::{access, admin, assistant, catalogue, files, lending, members, serving, session::Globals};
+use crate::operations::admin::{daily, init, settings};
+use crate::operations::circulation::{check_in, check_out, renew};
+use crate::operations::discovery::{availability, find};
+use crate::operations::reports::log;
 use crate::values::Day;
 
 /// A town library's catalogue, lending desk and assistant
@@ -14,26 +17,6 @@ pub struct Cli {
     pub command: Command,
     #[command(flatten)]
     pub globals: Globals,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Everywhere")]
-pub struct Globals {
-    /// The library's file [default: bookdesk/library.db in your data folder]
-    #[arg(long, global = true, env = "BOOKDESK_DB", value_name = "PATH")]
-    pub db: Option<PathBuf>,
-    /// Use a throwaway sample library, on Monday 12 October 2026
-    #[arg(long, global = true)]
-    pub demo: bool,
-    /// Act as if on this day, for trials
-    #[arg(long, global = true, value_name = "DATE")]
-    pub today: Option<Day>,
-    /// Print one JSON document
-    #[arg(long, global = true)]
-    pub json: bool,
-    /// Your name, for the log and for undo [default: your login name]
-    #[arg(long = "as", global = true, env = "BOOKDESK_STAFF", value_name = "NAME")]
-    pub staff_name: Option<String>,
 }
 
 #[derive(clap::Subcommand)]
@@ -65,11 +48,11 @@ pub enum Command {
         #[arg(required = true)]
         question: Vec<String>,
         #[command(flatten)]
-        arguments: asking::AskArguments,
+        arguments: assistant::AskArguments,
     },
     /// Ask one question after another; Ctrl-C cancels a turn, and Ctrl-D leaves
     #[command(after_help = "Example: bookdesk chat --member M001")]
-    Chat(asking::AskArguments),
+    Chat(assistant::AskArguments),
     /// Lend copies to a member
     #[command(after_help = "Example: bookdesk checkout M004 \"The Hobbit\"")]
     Checkout(check_out::CheckOut),
@@ -106,7 +89,7 @@ pub enum Command {
     Fine(members::FineCommand),
     /// Reverse your last action
     #[command(after_help = "Example: bookdesk undo --dry-run")]
-    Undo(running::UndoArguments),
+    Undo(admin::UndoArguments),
     /// Show who did what
     #[command(after_help = "Example: bookdesk log --member M001")]
     Log(log::ReadLog),
@@ -114,13 +97,13 @@ pub enum Command {
     #[command(after_help = "Example: bookdesk calendar close 2026-12-24 2026-12-28 --reason Christmas")]
     Calendar {
         #[command(subcommand)]
-        command: Option<running::CalendarCommand>,
+        command: Option<admin::CalendarCommand>,
     },
     /// Show or set loan periods, limits and fines
     #[command(after_help = "Example: bookdesk policy set --item-type dvd --loan-days 7")]
     Policy {
         #[command(subcommand)]
-        command: Option<running::PolicyCommand>,
+        command: Option<admin::PolicyCommand>,
     },
     /// Show or change the settings that hold for the whole library
     #[command(after_help = "Example: bookdesk settings --pickup-days 10")]
@@ -137,7 +120,7 @@ pub enum Command {
     },
     /// List overdue loans, copies to pull, the most borrowed and more
     #[command(after_help = "Example: bookdesk report overdue --format csv")]
-    Report(running::ReportArguments),
+    Report(admin::ReportArguments),
     /// Compare a file of scanned barcodes with the records
     #[command(after_help = "Example: bookdesk stocktake scans.txt --shelf Fiction")]
     Stocktake(files::StocktakeArguments),
@@ -174,7 +157,7 @@ pub enum Command {
     Token(access::TokenCommand),
     /// Serve the read-only tools to an MCP client on standard input and output
     #[command(after_help = "Example: bookdesk mcp --member M001")]
-    Mcp(asking::ToolArguments),
+    Mcp(assistant::ToolArguments),
     /// Print the script that lets a shell complete these commands
     #[command(after_help = "Example: bookdesk completions bash")]
     Completions {

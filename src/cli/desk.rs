@@ -1,14 +1,13 @@
 //! The desk at a terminal.
 
-use std::io::{BufRead, IsTerminal, Write};
-use std::time::Duration;
+use std::{io::BufRead, io::IsTerminal, io::Write, time::Duration};
 
 use tokio::sync::mpsc;
 
-use super::{Status, output::printable, session::Session};
+use super::{output::Status, output::printable, session::Session};
 use crate::desk::{Desk, HELP};
 use crate::error::{Result, refuse};
-use crate::operations::settings;
+use crate::operations::admin::settings;
 
 pub async fn desk(session: &Session, idle: u64) -> Result<Status> {
     if session.out.json {

@@ -1,24 +1,16 @@
 //! The commands that read or write records as files: `import`, `export` and `stocktake`.
 
-use std::{
-    fs::File,
-    io::{BufWriter, IsTerminal},
-    path::{Path, PathBuf},
-    time::Duration,
-    time::Instant,
-};
+use std::{fs::File, io::BufWriter, io::IsTerminal, path::Path, path::PathBuf, time::Duration, time::Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::output::{cell, table};
-use super::{Status, session::Session};
+use super::{output::Status, output::cell, output::table, session::Session};
 use crate::desk::wording::{import_outcome, import_undone_text};
 use crate::error::{Result, refuse};
-use crate::formats::{Encoding, Source};
-use crate::operations::export::{self, ExportFormat};
-use crate::operations::import::undo::{self, PastImport, UndoImport};
-use crate::operations::import::{self, Import, Kind, Remark, Report};
-use crate::operations::stocktake::{self, Finding, Stocktake};
+use crate::exchange::export::{self, ExportFormat};
+use crate::exchange::import::{self, Import, Kind, Remark, Report, undo, undo::PastImport, undo::UndoImport};
+use crate::formats::Source;
+use crate::operations::reports::stocktake::{self, Finding, Stocktake, TakeStock};
 use crate::values::text;
 
 const REMARKS_SHOWN: usize = 10;
@@ -73,12 +65,8 @@ pub struct ExportArguments {
 pub struct StocktakeArguments {
     /// A barcode on each line, perhaps followed by the shelf it was on; - for standard input
     file: PathBuf,
-    /// The shelf that was scanned [default: the whole library]
-    #[arg(long)]
-    shelf: Option<String>,
-    /// For text that is not Unicode, such as windows-1252
-    #[arg(long, value_name = "NAME")]
-    encoding: Option<Encoding>,
+    #[command(flatten)]
+    request: TakeStock,
 }
 
 pub async fn import(session: &Session, arguments: ImportArguments) -> Result<Status> {
@@ -194,7 +182,7 @@ pub async fn export(session: &Session, ExportArguments { kind, format, output }:
 }
 
 pub async fn stocktake(session: &Session, arguments: StocktakeArguments) -> Result<Status> {
-    let scans = Source::open(&arguments.file, arguments.encoding)?;
+    let scans = import::scans::read(&Source::open(&arguments.file, arguments.request.encoding)?)?;
     let render = |found: &Stocktake| {
         let row = |f: &Finding| {
             [f.barcode.to_string(), f.title.clone(), cell(&f.shelf), cell(&f.shelf_mark), f.detail.clone()]
@@ -221,5 +209,5 @@ pub async fn stocktake(session: &Session, arguments: StocktakeArguments) -> Resu
         }));
         parts.iter().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n")
     };
-    session.out.show(&stocktake::stocktake(&session.library, &session.staff, scans, arguments.shelf).await?, render)
+    session.out.show(&stocktake::stocktake(&session.library, &session.staff, scans, arguments.request).await?, render)
 }

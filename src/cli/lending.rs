@@ -1,15 +1,14 @@
 //! `checkout`, `return`, `renew`, `loan` and `hold`.
 
-use super::output::{cell, table};
-use super::{Status, session::Session};
+use super::{output::Status, output::cell, output::table, session::Session};
 use crate::desk::wording::{hold_state, hold_text, loans_text, put_aside, returned};
 use crate::error::Result;
-use crate::operations::check_in::{self, CheckIn, Return};
-use crate::operations::check_out::{self, CheckOut};
-use crate::operations::holds::{self, HoldView, ListHolds, PlaceHold, WhichHold};
-use crate::operations::loans::{self, EditLoan, ListLoans, LoanView, Loans};
-use crate::operations::renew;
-use crate::operations::write_off::{self, WriteOff};
+use crate::operations::circulation::check_in::{self, CheckIn, Return};
+use crate::operations::circulation::check_out::{self, CheckOut};
+use crate::operations::circulation::holds::{self, HoldView, ListHolds, PlaceHold, WhichHold};
+use crate::operations::circulation::loans::{self, EditLoan, ListLoans, LoanView, Loans};
+use crate::operations::circulation::renew;
+use crate::operations::circulation::write_off::{self, WriteOff};
 use crate::values::{Day, Money};
 
 #[derive(clap::Subcommand)]

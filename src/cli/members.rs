@@ -1,15 +1,15 @@
 //! `member` and `fine`.
 
 use super::lending::{hold_table, loan_table};
-use super::output::{cell, fields, table};
-use super::{Status, session::Session};
+use super::output::{Status, cell, fields, table};
+use super::session::Session;
 use crate::desk::wording::{erased_text, pin_text};
 use crate::error::Result;
 use crate::lending::ledger::EntryKind;
-use crate::operations::access;
-use crate::operations::fines::{self, Line, Post};
-use crate::operations::members::{self, Account, MemberFields, MemberView};
-use crate::operations::privacy;
+use crate::operations::circulation::fines::{self, Line, Post};
+use crate::operations::members::accounts::{self, Account, MemberFields, MemberView};
+use crate::operations::members::{privacy, sign_in};
+use crate::operations::paging::Paging;
 use crate::values::Money;
 
 #[derive(clap::Subcommand)]
@@ -35,7 +35,7 @@ pub enum MemberCommand {
         /// What to look for
         words: Vec<String>,
         #[command(flatten)]
-        page: crate::operations::Page,
+        page: Paging,
     },
     /// Give a member a new PIN for the pages; by default, a made-up one
     #[command(after_help = "Example: bookdesk member pin M001")]
@@ -82,17 +82,17 @@ pub enum FineCommand {
 pub async fn member(session: &Session, command: MemberCommand) -> Result<Status> {
     let (staff, out) = (&session.staff, session.out);
     match command {
-        MemberCommand::Add(fields) => out.show(&members::add(session.writing(), staff, fields).await?, |member| {
+        MemberCommand::Add(fields) => out.show(&accounts::add(session.writing(), staff, fields).await?, |member| {
             format!("Registered {}, with the card {}.", member.name, member.card)
         }),
         MemberCommand::Edit { whose, fields } => {
-            out.show(&members::edit(session.writing(), staff, &whose.card, fields).await?, member_text)
+            out.show(&accounts::edit(session.writing(), staff, &whose.card, fields).await?, member_text)
         }
         MemberCommand::Show(whose) => {
-            out.show(&members::show(&session.library, staff, Some(&whose.card)).await?, account_text)
+            out.show(&accounts::show(&session.library, staff, Some(&whose.card)).await?, account_text)
         }
         MemberCommand::Find { words, page } => {
-            out.show(&members::find(&session.library, staff, &words.join(" "), page).await?, |found| {
+            out.show(&accounts::find(&session.library, staff, &words.join(" "), page).await?, |found| {
                 let row = |m: &MemberView| {
                     [m.card.to_string(), m.name.clone(), cell(&m.category), cell(&m.email), cell(&m.phone)]
                 };
@@ -105,7 +105,8 @@ pub async fn member(session: &Session, command: MemberCommand) -> Result<Status>
             })
         }
         MemberCommand::Pin { whose, pin, secret } => {
-            let set = access::set_pin(session.writing(), staff, &whose.card, pin.or(secret.read()?).as_deref()).await?;
+            let set =
+                sign_in::set_pin(session.writing(), staff, &whose.card, pin.or(secret.read()?).as_deref()).await?;
             out.show(&set, pin_text)
         }
         MemberCommand::Erase(whose) => {

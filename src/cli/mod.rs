@@ -1,7 +1,8 @@
 //! The command line. A command only decodes its arguments, names the actor, calls an operation and renders.
 
 mod access;
-mod asking;
+mod admin;
+mod assistant;
 mod catalogue;
 mod commands;
 mod desk;
@@ -10,7 +11,6 @@ mod lending;
 mod members;
 mod model;
 mod output;
-mod running;
 mod safekeeping;
 mod serving;
 mod session;
@@ -19,18 +19,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use self::commands::{Cli, Command, Globals};
-use self::output::Output;
-use self::session::Session;
+use self::{commands::Cli, commands::Command, output::Output, output::Status, session::Globals, session::Session};
 use crate::error::Result;
-
-/// How a command ended that gave a result.
-#[derive(Clone, Copy, PartialEq)]
-enum Status {
-    Done = 0,
-    Refused = 1,
-    Failed = 3,
-}
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -87,9 +77,9 @@ async fn dispatch(session: &Session, globals: &Globals, command: Command) -> Res
         Command::Availability(request) => catalogue::availability(session, request).await,
         Command::Title(command) => catalogue::title(session, command).await,
         Command::Copy(command) => catalogue::copy(session, command).await,
-        Command::Ask { question, arguments } => asking::ask(session, &question.join(" "), arguments).await,
-        Command::Chat(arguments) => asking::chat(session, arguments).await,
-        Command::Mcp(arguments) => asking::mcp(session, arguments).await,
+        Command::Ask { question, arguments } => assistant::ask(session, &question.join(" "), arguments).await,
+        Command::Chat(arguments) => assistant::chat(session, arguments).await,
+        Command::Mcp(arguments) => assistant::mcp(session, arguments).await,
         Command::Member(command) => members::member(session, command).await,
         Command::Fine(command) => members::fine(session, command).await,
         Command::Checkout(request) => lending::check_out(session, request).await,
@@ -98,14 +88,14 @@ async fn dispatch(session: &Session, globals: &Globals, command: Command) -> Res
         Command::Loan(command) => lending::loan(session, command).await,
         Command::Hold(command) => lending::hold(session, command).await,
         Command::Desk { idle } => desk::desk(session, idle).await,
-        Command::Undo(arguments) => running::undo(session, arguments).await,
-        Command::Log(request) => running::log(session, request).await,
-        Command::Calendar { command } => running::calendar(session, command).await,
-        Command::Policy { command } => running::policy(session, command).await,
-        Command::Settings(request) => running::settings(session, request).await,
-        Command::Daily(request) => running::daily(session, request).await,
-        Command::Notices { printed_on } => running::notices(session, printed_on).await,
-        Command::Report(arguments) => running::report(session, arguments).await,
+        Command::Undo(arguments) => admin::undo(session, arguments).await,
+        Command::Log(request) => admin::log(session, request).await,
+        Command::Calendar { command } => admin::calendar(session, command).await,
+        Command::Policy { command } => admin::policy(session, command).await,
+        Command::Settings(request) => admin::settings(session, request).await,
+        Command::Daily(request) => admin::daily(session, request).await,
+        Command::Notices { printed_on } => admin::notices(session, printed_on).await,
+        Command::Report(arguments) => admin::report(session, arguments).await,
         Command::Stocktake(arguments) => files::stocktake(session, arguments).await,
         Command::Serve(arguments) => serving::serve(session, arguments).await,
         Command::Staff(command) => access::staff(session, command).await,

@@ -29,8 +29,7 @@ impl ModelArguments {
     /// Exits as wrong usage if the flags don't go together.
     pub fn chosen(&self) -> Option<(Endpoint, Budget)> {
         let endpoint = self.endpoint(|name| std::env::var(name).ok()).unwrap_or_else(|message| {
-            super::command().error(clap::error::ErrorKind::MissingRequiredArgument, message).print().ok();
-            std::process::exit(2)
+            clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, format!("{message}\n")).exit()
         });
         Some((endpoint?, Budget { turns: self.max_turns.into(), time: self.timeout }))
     }

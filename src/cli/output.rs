@@ -6,7 +6,6 @@ use comfy_table::{Table, presets::NOTHING};
 use serde::Serialize;
 use serde_json::json;
 
-use super::Status;
 use crate::error::{Error, Refusal, Result};
 
 #[derive(Clone, Copy)]
@@ -131,4 +130,12 @@ pub fn fields<'a>(fields: impl IntoIterator<Item = (&'a str, Option<String>)>) -
 
 pub fn cell(value: &Option<impl ToString>) -> String {
     value.as_ref().map(ToString::to_string).unwrap_or_default()
+}
+
+/// How a command ended that gave a result.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Status {
+    Done = 0,
+    Refused = 1,
+    Failed = 3,
 }

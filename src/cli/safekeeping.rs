@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
-use super::{Status, commands::Globals, output::Output, session::Session};
+use super::{output::Output, output::Status, session::Globals, session::Session};
 use crate::error::{Result, refuse};
-use crate::operations::{backup, check, init};
+use crate::exchange::sample;
+use crate::operations::admin::{backup, check, init};
 
 pub async fn init(globals: &Globals, out: Output, request: init::Init) -> Result<Status> {
     if globals.demo {
         refuse!(invalid, "demo_init", "The demo library needs no init; `bookdesk init --sample` makes one that lasts.");
     }
-    out.show(&init::init(&globals.path()?, request).await?, |made| {
+    out.show(&init::init(&globals.path()?, request, sample::fill).await?, |made| {
         let next = if made.sample { "" } else { "\nNext, load its books with `bookdesk import FILE`." };
         let backups = "`bookdesk serve`, or `bookdesk daily` run each day, keeps daily backups beside it.";
         format!("Made {} at {}, in the time zone {}.\n{backups}{next}", made.name, made.file.display(), made.timezone)

@@ -5,11 +5,11 @@ use reqwest::Url;
 use tokio::net::TcpListener;
 use tracing::Level;
 
-use super::{Status, model::ModelArguments, session::Session};
+use super::{model::ModelArguments, output::Status, session::Session};
 use crate::error::Result;
 use crate::http::{self, Options};
 use crate::members::credentials::Holder;
-use crate::operations::{access, lookup};
+use crate::operations::{admin::credentials, cataloguing::lookup, members::sign_in};
 
 #[derive(clap::Args)]
 pub struct ServeArguments {
@@ -80,17 +80,17 @@ fn log_to_standard_error(level: Level) {
 async fn sign_ins(session: &Session) -> Result<Vec<String>> {
     let (library, staff) = (&session.library, &session.staff);
     if !session.is_demo() {
-        let is_locked_out = access::list(library, staff, Holder::Staff).await?.names.is_empty();
+        let is_locked_out = credentials::list(library, staff, Holder::Staff).await?.names.is_empty();
         let hint = "No staff can sign in yet; `bookdesk staff add NAME` gives someone a password.";
         return Ok(is_locked_out.then(|| hint.to_owned()).into_iter().collect());
     }
-    let password = access::add_staff(library, staff, "librarian", None).await?.password.unwrap_or_default();
+    let password = credentials::add_staff(library, staff, "librarian", None).await?.password.unwrap_or_default();
     let mut lines = vec!["Sample sign-ins:".to_owned(), format!("  Staff   name librarian, password {password}")];
     for card in ["M001", "M004"] {
-        let pin = access::set_pin(library, staff, card, None).await?.pin.unwrap_or_default();
+        let pin = sign_in::set_pin(library, staff, card, None).await?.pin.unwrap_or_default();
         lines.push(format!("  Member  card {card}, PIN {pin}"));
     }
-    lines.push(format!("  API     token {}", access::add_token(library, staff, "demo").await?.token));
+    lines.push(format!("  API     token {}", credentials::add_token(library, staff, "demo").await?.token));
     Ok(lines)
 }
 

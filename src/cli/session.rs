@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use anyhow::Context;
 use tempfile::TempDir;
 
-use super::{commands::Globals, output::Output};
-use crate::actor::Actor;
+use super::output::Output;
+use crate::access::Actor;
 use crate::clock::Clock;
 use crate::error::Result;
+use crate::exchange::sample::{self, SAMPLE_DAY};
 use crate::library::Library;
-use crate::operations::init::{self, Init, SAMPLE_DAY};
+use crate::operations::admin::init::{self, Init};
 use crate::values::{Day, text};
 
 pub struct Session {
@@ -42,7 +43,8 @@ impl Session {
             (Some(folder), Some(day)) => {
                 out.warn(&format!("This is a throwaway sample library, on {}.", day.in_words()));
                 let path = folder.path().join("library.db");
-                init::init(&path, Init { sample: true, name: None, timezone: Some("UTC".to_owned()) }).await?;
+                init::init(&path, Init { sample: true, name: None, timezone: Some("UTC".to_owned()) }, sample::fill)
+                    .await?;
                 path
             }
             _ => globals.path()?,
@@ -74,4 +76,24 @@ impl Session {
     pub async fn close(self) {
         self.library.close().await;
     }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Everywhere")]
+pub struct Globals {
+    /// The library's file [default: bookdesk/library.db in your data folder]
+    #[arg(long, global = true, env = "BOOKDESK_DB", value_name = "PATH")]
+    pub db: Option<PathBuf>,
+    /// Use a throwaway sample library, on Monday 12 October 2026
+    #[arg(long, global = true)]
+    pub demo: bool,
+    /// Act as if on this day, for trials
+    #[arg(long, global = true, value_name = "DATE")]
+    pub today: Option<Day>,
+    /// Print one JSON document
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Your name, for the log and for undo [default: your login name]
+    #[arg(long = "as", global = true, env = "BOOKDESK_STAFF", value_name = "NAME")]
+    pub staff_name: Option<String>,
 }

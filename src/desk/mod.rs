@@ -5,15 +5,15 @@
 pub mod wording;
 
 use self::wording::{loans_text, put_aside, returned, undone_text};
-use crate::actor::Actor;
+use crate::access::Actor;
 use crate::error::{Error, Refusal, Result};
 use crate::lending::HoldState;
 use crate::library::Library;
-use crate::operations::check_in::{self, CheckIn};
-use crate::operations::check_out::{self, CheckOut};
-use crate::operations::members::{self, MemberView};
-use crate::operations::renew::{self, Renew};
-use crate::operations::{copies, undo};
+use crate::operations::circulation::check_in::{self, CheckIn};
+use crate::operations::circulation::check_out::{self, CheckOut};
+use crate::operations::circulation::renew::{self, Renew};
+use crate::operations::members::accounts::{self, MemberView};
+use crate::operations::{admin::undo, cataloguing::copies};
 use crate::values::{Barcode, Money, text};
 
 /// A member's turn ends after this long without a scan, so that the next person's returns are not lent to them.
@@ -70,7 +70,7 @@ impl Desk {
     pub async fn is_about_a_book(&self, line: &str) -> Result<bool> {
         let line = line.trim().to_lowercase();
         let is_command = line.is_empty() || line.starts_with('@') || text::listed("done undo help ? y yes n no", &line);
-        Ok(!is_command && !members::is_card(&self.library, &self.staff, &line).await?)
+        Ok(!is_command && !accounts::is_card(&self.library, &self.staff, &line).await?)
     }
 
     /// A refusal comes out as alerts, so an error is a failure.
@@ -112,7 +112,7 @@ impl Desk {
             (Some(_), "n" | "no", "") => {}
             (Some(Offer::Label(barcode)), "add", book) if !book.is_empty() => self.adopt_label(barcode, book).await?,
             _ if line.starts_with('@') => self.begin_turn(line[1..].trim()).await?,
-            _ if members::is_card(library, staff, line).await? => self.begin_turn(line).await?,
+            _ if accounts::is_card(library, staff, line).await? => self.begin_turn(line).await?,
             _ => self.scan(line).await?,
         }
         Ok(())
@@ -133,7 +133,7 @@ impl Desk {
 
     async fn begin_turn(&mut self, card: &str) -> Result<()> {
         self.member = None;
-        let account = members::show(&self.library, &self.staff, Some(card)).await?;
+        let account = accounts::show(&self.library, &self.staff, Some(card)).await?;
         let overdue = account.loans.iter().filter(|loan| loan.overdue);
         let overdue = overdue.map(|loan| format!("OVERDUE: \"{}\" ({})", loan.title, loan.barcode));
         let ready = account.holds.iter().filter(|hold| hold.state == HoldState::Ready);

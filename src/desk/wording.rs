@@ -1,13 +1,11 @@
 //! Receipts as the sentences that staff read, at a terminal or on a page.
 
 use crate::catalogue::CopyStatus;
+use crate::exchange::import::{Report, undo::ImportUndone, undo::PastImport};
 use crate::lending::HoldState;
-use crate::operations::check_in::{Return, Was};
-use crate::operations::import::undo::{ImportUndone, PastImport};
-use crate::operations::privacy::Erased;
-use crate::operations::{
-    KeptFor, access::NewPin, calendar::CalendarView, holds::HoldView, import::Report, loans::Loans, undo::Undone,
-};
+use crate::operations::admin::{calendar::CalendarView, calendar::ClosureView, undo::Undone};
+use crate::operations::circulation::{check_in::Return, check_in::Was, holds::HoldView, loans::Loans, steps::KeptFor};
+use crate::operations::members::{privacy::Erased, sign_in::NewPin};
 use crate::values::{Day, Money, text};
 
 pub fn loans_text(verb: &str, receipt: &Loans) -> String {
@@ -137,7 +135,7 @@ pub fn erased_text(erased: &Erased) -> String {
         true => "Erased the member.",
         false => {
             "Not finished: the member is out of the records, but their details stay in the file for as long as \
-             another program is reading it. They are overwritten by themselves when it ends."
+             another program is reading it. Once that has ended, the server or any bookdesk command overwrites them."
         }
     };
     format!("{state} Backups and exports made earlier still have them.")
@@ -154,4 +152,10 @@ pub fn dates_moved(view: &CalendarView) -> Option<String> {
     let loans = text::count(view.loans_moved, "due date", "due dates");
     let holds = text::count(view.holds_moved, "pickup deadline", "pickup deadlines");
     (view.loans_moved + view.holds_moved > 0).then(|| format!("Moved {loans} and {holds} to the next open day."))
+}
+
+pub fn closure_text(closure: &ClosureView) -> String {
+    let until = if closure.to == closure.from { String::new() } else { format!(" to {}", closure.to.in_words()) };
+    let reason = closure.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+    format!("Closed {}{until}{reason}.", closure.from.in_words())
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-use super::{MAX_RECORD_BYTES, Row, Source, Table, Visit, writer::without_text_mark};
+use super::{MAX_RECORD_BYTES, OnEach, Row, Source, Table, writer::without_text_mark};
 use crate::error::Result;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
@@ -30,7 +30,7 @@ pub fn readings(source: &Source) -> Result<Vec<Table>> {
     }
 }
 
-pub fn each_row(source: &Source, delimiter: u8, visit: Visit<Row>) -> Result<()> {
+pub fn each_row(source: &Source, delimiter: u8, visit: OnEach<Row>) -> Result<()> {
     let tidied = Tidied { text: source.text()?, delimiter, state: State::RowStart, after_return: false, row_bytes: 0 };
     let mut reader =
         csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(tidied);

@@ -5,7 +5,7 @@ use std::{cell::Cell, fmt, io, ops::ControlFlow};
 use serde::de::{DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::{MAX_COLUMNS, MAX_RECORD_BYTES, Row, Source, Visit, join_list, rationed::Rationed};
+use super::{MAX_COLUMNS, MAX_RECORD_BYTES, OnEach, Row, Source, join_list, record_limit::RecordLimit};
 use crate::error::{Error, Result};
 
 type Object = Map<String, Value>;
@@ -16,7 +16,7 @@ const COPY_LISTS: [&str; 3] = ["copies", "items", "holdings"];
 const RECORD_LISTS: [&str; 12] =
     ["books", "titles", "records", "results", "data", "rows", "docs", "items", "library", "members", "loans", "holds"];
 
-pub fn each_row(source: &Source, visit: Visit<Row>) -> Result<()> {
+pub fn each_row(source: &Source, visit: OnEach<Row>) -> Result<()> {
     let keys = source.json_keys.get().cloned().map_or_else(|| keys(source), Ok)?;
     let keys = source.json_keys.get_or_init(|| keys);
     if visit(Row { number: 0, cells: keys.clone() })?.is_break() {
@@ -37,9 +37,9 @@ pub fn each_row(source: &Source, visit: Visit<Row>) -> Result<()> {
     })
 }
 
-pub fn each_object(source: &Source, visit: Visit<Object>) -> Result<()> {
+pub fn each_object(source: &Source, visit: OnEach<Object>) -> Result<()> {
     let budget = Cell::new(MAX_RECORD_BYTES);
-    let mut reader = serde_json::Deserializer::from_reader(io::BufReader::new(Rationed(source.text()?, &budget)));
+    let mut reader = serde_json::Deserializer::from_reader(io::BufReader::new(RecordLimit(source.text()?, &budget)));
     let mut stream = Stream { visit, budget: &budget, depth: 0, count: 0, stopped: None };
     let outcome = loop {
         match (&mut stream).deserialize(&mut reader) {
@@ -101,7 +101,7 @@ fn as_text(value: &Value) -> String {
 
 /// Hands on each record as soon as it is read, so that a file of any size takes little memory.
 struct Stream<'a, 'v> {
-    visit: Visit<'v, Object>,
+    visit: OnEach<'v, Object>,
     budget: &'a Cell<usize>,
     /// How many arrays enclose the value being read.
     depth: usize,

@@ -3,7 +3,7 @@
 mod delimited;
 mod json;
 pub mod marc;
-mod rationed;
+mod record_limit;
 mod source;
 mod workbook;
 mod writer;
@@ -41,7 +41,7 @@ pub enum Table {
 }
 
 /// Is given each row that is not empty, and says whether to go on.
-pub type Visit<'a, T> = &'a mut dyn FnMut(T) -> Result<ControlFlow<()>>;
+pub type OnEach<'a, T> = &'a mut dyn FnMut(T) -> Result<ControlFlow<()>>;
 
 impl Source {
     /// The tables that the file could be, likeliest first.
@@ -53,7 +53,7 @@ impl Source {
         }
     }
 
-    pub fn each_row(&self, table: &Table, visit: Visit<Row>) -> Result<()> {
+    pub fn each_row(&self, table: &Table, visit: OnEach<Row>) -> Result<()> {
         let mut unless_empty = |mut row: Row| {
             let filled = row.cells.iter().rposition(|cell| !cell.trim().is_empty());
             row.cells.truncate(filled.map_or(0, |last| last + 1));

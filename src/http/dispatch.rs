@@ -3,20 +3,19 @@
 use std::{sync::Arc, time::Duration, time::Instant};
 
 use anyhow::Context;
-use axum::Router;
 use axum::extract::{FromRequestParts, RawPathParams, Request};
 use axum::http::{Method, StatusCode, header, request::Parts};
-use axum::response::Response;
 use axum::routing::{MethodFilter, on};
+use axum::{Router, response::Response};
 use futures_util::FutureExt;
 use tokio::{runtime::Handle, task::JoinSet};
 
-use super::public_lane::{Turn, overloaded};
+use super::public_lane::{Slot, overloaded};
 use super::route::{Incoming, Role, Route, log_failure};
-use super::{App, api, connections::Connection, guard, pages, sessions};
-use crate::actor::Actor;
+use super::{api, app::App, connections::Connection, guard, pages, sessions};
+use crate::access::Actor;
 use crate::error::{Error, Refusal, Result};
-use crate::operations::access;
+use crate::operations::members::sign_in;
 
 /// Of a visitor's request that changes nothing.
 const LONGEST_READ: Duration = Duration::from_secs(10);
@@ -39,7 +38,7 @@ pub fn router(app: Arc<App>, routes: Vec<Route>) -> Router {
         .fallback(handler(unknown))
 }
 
-/// A route like any other, so that a flood of such requests also waits its turn.
+/// A route like any other, so that a flood of such requests also waits its slot.
 fn refusing(status: StatusCode, code: &'static str, message: &'static str) -> Route {
     let handler = Arc::new(move |incoming: Incoming| {
         let mut response = shown(is_api(&incoming.parts), &Refusal::not_found(code, message).into());
@@ -66,9 +65,10 @@ async fn handle(app: Arc<App>, route: &Arc<Route>, parts: Parts, body: axum::bod
     let connection = parts.extensions.get::<Connection>().cloned().context("the request has no connection")?;
     let (bearer, session) = match is_api(&parts) {
         true => (bearer(&app, &parts).await, None),
-        false => {
-            (Ok(Actor::Public), sessions::cookie(&app, &parts.headers).and_then(|cookie| app.sessions.resume(&cookie)))
-        }
+        false => (
+            Ok(Actor::Public),
+            sessions::cookie(&app.options, &parts.headers).and_then(|cookie| app.sessions.resume(&cookie)),
+        ),
     };
     let is_staff =
         bearer.as_ref().is_ok_and(Actor::is_staff) || session.as_ref().is_some_and(|session| session.is_staff());
@@ -77,7 +77,7 @@ async fn handle(app: Arc<App>, route: &Arc<Route>, parts: Parts, body: axum::bod
         client: guard::client(&app, connection.peer, &parts.headers),
         subject: String::new(),
         role: route.role,
-        turn: Turn::default(),
+        slot: Slot::default(),
         read_ahead: None,
         app: app.clone(),
         bearer,
@@ -86,14 +86,14 @@ async fn handle(app: Arc<App>, route: &Arc<Route>, parts: Parts, body: axum::bod
         body,
     };
     let changes = !route.method.is_safe();
-    // A slow body must not hold a turn. The API knows its caller before it reads any.
+    // A slow body must not hold a slot. The API knows its caller before it reads any.
     if !is_staff && changes && !(is_api(&incoming.parts) && route.role == Role::Staff) {
         incoming.read_ahead = Some(incoming.small_body().await);
     }
     let _serving = connection.begin_serving(is_staff);
     let mut threads = Handle::current();
     if !is_staff {
-        incoming.turn = app.public.wait_for_turn(incoming.client).await?;
+        incoming.slot = app.public.wait_for_slot(incoming.client).await?;
         // A member's change takes the write lock, which a lowered thread must not hold.
         if !(changes && route.role == Role::Member) {
             threads = app.public.threads.clone();
@@ -113,7 +113,7 @@ async fn handle(app: Arc<App>, route: &Arc<Route>, parts: Parts, body: axum::bod
 }
 
 async fn run(route: Arc<Route>, mut incoming: Incoming) -> Result<Response> {
-    let _turn = incoming.turn.clone();
+    let _slot = incoming.slot.clone();
     guard::admit(&incoming.app, &incoming.parts)?;
     if route.path.contains('{') {
         let parameters = RawPathParams::from_request_parts(&mut incoming.parts, &()).await;
@@ -126,7 +126,7 @@ async fn run(route: Arc<Route>, mut incoming: Incoming) -> Result<Response> {
 async fn bearer(app: &App, request: &Parts) -> Result<Actor> {
     let sent = request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     match sent.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-        Some((_, token)) => access::bearer(&app.library, token.trim()).await,
+        Some((_, token)) => sign_in::bearer(&app.library, token.trim()).await,
         None => Ok(Actor::Public),
     }
 }

@@ -2,12 +2,11 @@
 
 use std::net::{IpAddr, Ipv6Addr};
 
-use axum::http::header::{self, HeaderMap, HeaderValue};
-use axum::http::{request::Parts, uri::Authority};
+use axum::http::{header, header::HeaderMap, header::HeaderValue, request::Parts, uri::Authority};
 use axum::response::Response;
 use reqwest::Url;
 
-use super::App;
+use super::app::App;
 use crate::error::{Kind, Refusal, Result};
 use crate::web;
 
@@ -54,10 +53,6 @@ pub fn client(app: &App, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
     }
 }
 
-pub fn is_https(app: &App) -> bool {
-    app.options.public_url.as_ref().is_some_and(|url| url.scheme() == "https")
-}
-
 pub fn with_protections(app: &App, mut response: Response) -> Response {
     let is_for_now = matches!(response.status().as_u16(), 429 | 503);
     let headers = response.headers_mut();
@@ -69,7 +64,7 @@ pub fn with_protections(app: &App, mut response: Response) -> Response {
     headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
     // Libraries' computers are shared.
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
-    if is_https(app) {
+    if app.options.is_https() {
         headers.insert(header::STRICT_TRANSPORT_SECURITY, HeaderValue::from_static("max-age=31536000"));
     }
     response

@@ -4,10 +4,10 @@ use std::{sync::Arc, time::Duration, time::Instant};
 
 use tokio::sync::watch;
 
-use super::{App, allowance::HOUR};
-use crate::actor::Actor;
+use super::{app::App, rate_limit::HOUR};
+use crate::access::Actor;
 use crate::error::Result;
-use crate::operations::{daily, settings};
+use crate::operations::admin::{daily, settings};
 
 const ROUND: Duration = Duration::from_secs(10);
 

@@ -1,56 +1,36 @@
 //! The HTTP entrance: the API and the pages. A handler only decodes, calls an operation and renders.
 
-mod allowance;
 mod api;
-mod asking;
+mod app;
+mod assistant;
 mod connections;
 mod dispatch;
 mod fields;
+mod files;
 mod guard;
 mod housekeeping;
+mod options;
 mod pages;
 mod public_lane;
+mod rate_limit;
+mod remembered;
 mod route;
 mod sessions;
-mod transfer;
 
-use reqwest::Url;
 use std::{sync::Arc, time::Duration};
+
 use tokio::{net::TcpListener, sync::watch};
 
-pub use self::route::{Role, Route};
-use self::{asking::Model, public_lane::PublicLane, sessions::Sessions};
+use self::{app::App, assistant::Model, public_lane::PublicLane, sessions::Sessions};
 use crate::access::SignInLimits;
-use crate::agent::{Budget, Endpoint};
 use crate::error::Result;
 use crate::library::Library;
 
+pub use self::options::Options;
+pub use self::route::{Role, Route};
+
 /// After this long, a client that never finishes its request no longer holds up the stop.
 const GRACE: Duration = Duration::from_secs(150);
-
-pub struct Options {
-    /// Set when a proxy stands in front.
-    pub public_url: Option<Url>,
-    pub model: Option<(Endpoint, Budget)>,
-    pub model_per_client: u32,
-    pub model_per_day: u32,
-    pub open_library_url: String,
-    pub smtp_password: Option<String>,
-    /// False in a trial on a real library.
-    pub runs_daily: bool,
-}
-
-/// What every request shares.
-struct App {
-    /// With the connections that staff have to themselves.
-    library: Library,
-    public: PublicLane,
-    options: Options,
-    is_loopback: bool,
-    model: Model,
-    sessions: Sessions,
-    sign_ins: SignInLimits,
-}
 
 pub fn routes() -> Vec<Route> {
     api::routes().into_iter().chain(pages::routes()).collect()

@@ -41,7 +41,7 @@ struct Share {
 
 /// One request's place in the lane. Staff need none, and have the default.
 #[derive(Clone, Default)]
-pub struct Turn(Arc<Permits>);
+pub struct Slot(Arc<Permits>);
 
 #[derive(Default)]
 struct Permits {
@@ -65,7 +65,7 @@ impl PublicLane {
         })
     }
 
-    pub async fn wait_for_turn(&self, client: IpAddr) -> Result<Turn> {
+    pub async fn wait_for_slot(&self, client: IpAddr) -> Result<Slot> {
         let own = self.share_of(client);
         let admitted = match [&own, &self.all].map(|share| share.admitted.clone().try_acquire_owned()) {
             [Ok(own), Ok(all)] => Ok(vec![own, all]),
@@ -85,7 +85,7 @@ impl PublicLane {
             anyhow::Ok(vec![own.running.acquire_owned().await?, self.all.running.clone().acquire_owned().await?])
         };
         let running = tokio::time::timeout(LONGEST_WAIT, running).await.map_err(|_| overloaded())??;
-        Ok(Turn(Arc::new(Permits { running: running.into(), _admitted })))
+        Ok(Slot(Arc::new(Permits { running: running.into(), _admitted })))
     }
 
     fn share_of(&self, client: IpAddr) -> Share {
@@ -110,7 +110,7 @@ impl Share {
     }
 }
 
-impl Turn {
+impl Slot {
     /// Lets the next request run, before a long wait for something that has limits of its own.
     pub fn give_way(&self) {
         self.0.running.lock().unwrap_or_else(PoisonError::into_inner).clear();

@@ -7,8 +7,8 @@ use axum::http::{HeaderName, Method, StatusCode, request::Parts};
 use axum::response::Response;
 use futures_util::future::BoxFuture;
 
-use super::{App, public_lane::Turn, sessions::Session};
-use crate::actor::Actor;
+use super::{app::App, public_lane::Slot, sessions::Session};
+use crate::access::Actor;
 use crate::error::{Error, Kind, Refusal, Result};
 use crate::library::Library;
 
@@ -37,7 +37,7 @@ pub(super) struct Incoming {
     pub app: Arc<App>,
     /// With the connections of the request's lane.
     pub library: Library,
-    pub turn: Turn,
+    pub slot: Slot,
     /// Whose token it carries, if it is for the API.
     pub bearer: Result<Actor>,
     pub session: Option<Arc<Session>>,

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use axum::http::{HeaderMap, header};
 use cookie::Cookie;
 
-use super::{App, guard, pages::Remembered};
+use super::{options::Options, remembered::Remembered};
 use crate::error::Result;
 use crate::members::secrets;
-use crate::operations::access::SignedIn;
+use crate::operations::members::sign_in::SignedIn;
 
 const MAX_SESSIONS: usize = 5000;
 /// Members often use a computer that the next person will.
@@ -34,15 +34,10 @@ impl Session {
     }
 }
 
-/// With the prefix, a browser lets no other host set it.
-pub fn cookie_name(app: &App) -> &'static str {
-    if guard::is_https(app) { "__Host-bookdesk" } else { "bookdesk" }
-}
-
 /// The value of ours, among those that a request carries.
-pub fn cookie(app: &App, headers: &HeaderMap) -> Option<String> {
+pub fn cookie(options: &Options, headers: &HeaderMap) -> Option<String> {
     let sent = String::from_utf8_lossy(headers.get(header::COOKIE)?.as_bytes());
-    let ours = Cookie::split_parse(sent).flatten().find(|cookie| cookie.name() == cookie_name(app))?;
+    let ours = Cookie::split_parse(sent).flatten().find(|cookie| cookie.name() == options.cookie_name())?;
     Some(ours.value().to_owned())
 }
 

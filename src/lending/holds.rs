@@ -161,11 +161,18 @@ pub async fn ever_on_title(conn: &mut Conn, title: TitleId) -> Result<Vec<Hold>>
     select!(conn, "SELECT * FROM holds WHERE title_id = ?", title)
 }
 
-/// Takes the member off holds that ended by `day`, except those of `spared` members.
-pub async fn anonymise_ended(conn: &mut Conn, day: Day, spared: &[MemberId]) -> Result<Vec<HoldId>> {
+/// Takes the member off holds that ended by `day`, except those of `spared` members, and the expired ones of `not_yet`.
+pub async fn anonymise_ended(
+    conn: &mut Conn,
+    day: Day,
+    spared: &[MemberId],
+    not_yet: &[HoldId],
+) -> Result<Vec<HoldId>> {
     let sql = "UPDATE holds INDEXED BY holds_by_member SET member_id = NULL WHERE member_id IS NOT NULL \
-               AND ended_on <= ? AND member_id NOT IN (SELECT value FROM json_each(?)) RETURNING id";
-    Ok(sqlx::query_scalar(sql).bind(day).bind(db::json(spared.iter().map(|id| id.0))).fetch_all(conn).await?)
+               AND ended_on <= ? AND member_id NOT IN (SELECT value FROM json_each(?)) \
+               AND NOT (state = 'expired' AND id IN (SELECT value FROM json_each(?))) RETURNING id";
+    let query = sqlx::query_scalar(sql).bind(day).bind(db::json(spared.iter().map(|id| id.0)));
+    Ok(query.bind(db::json(not_yet.iter().map(|id| id.0))).fetch_all(conn).await?)
 }
 
 pub async fn forget_member(conn: &mut Conn, member: MemberId) -> Result<()> {

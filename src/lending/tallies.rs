@@ -10,14 +10,14 @@ use crate::values::{TitleId, WorkId};
 
 /// Counts that pass from one work to another.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Transfer {
+pub struct TallyMove {
     from: WorkId,
     to: WorkId,
     /// Year 0 is all time.
     loans_by_year: Vec<(i64, i64)>,
 }
 
-impl Transfer {
+impl TallyMove {
     pub const TABLE: &str = "work_tallies";
 
     /// The loans of one edition.

@@ -17,7 +17,7 @@ const UNDID: &str = "Undid: ";
 
 table! {
     /// One committed transaction.
-    Action in "actions" {
+    LoggedAction in "actions" {
         id: i64,
         /// The real time, even in a trial on another day.
         at: i64,
@@ -150,16 +150,29 @@ pub async fn expire_changes(conn: &mut Conn, today: Day) -> Result<()> {
     Ok(())
 }
 
-/// The day of the last action that was not dated after `today`.
-pub async fn last_day(conn: &mut Conn, today: Day) -> Result<Option<Day>> {
-    let sql = "SELECT day FROM actions WHERE day <= ? ORDER BY id DESC LIMIT 1";
-    Ok(sqlx::query_scalar(sql).bind(today).fetch_optional(conn).await?)
+/// The day of the last action but `daily`.
+pub async fn last_business(conn: &mut Conn) -> Result<Option<Day>> {
+    let sql = "SELECT day FROM actions WHERE name != ? ORDER BY id DESC LIMIT 1";
+    Ok(sqlx::query_scalar(sql).bind("daily").fetch_optional(conn).await?)
+}
+
+/// The day of an action after which the real clock went on by more than `days` before the next.
+pub async fn before_gap(conn: &mut Conn, days: i64) -> Result<Option<Day>> {
+    let sql =
+        "SELECT day FROM (SELECT day, lead(at) OVER (ORDER BY id) - at AS gap FROM actions) WHERE gap > ? * 86400";
+    Ok(sqlx::query_scalar(sql).bind(days).fetch_optional(conn).await?)
+}
+
+/// The holds that `daily` has changed since `day`.
+pub async fn holds_lapsed_after(conn: &mut Conn, day: Day) -> Result<Vec<HoldId>> {
+    let sql = "SELECT hold_id FROM events CROSS JOIN actions ON actions.id = action_id WHERE hold_id > 0 AND day > ? AND name = ?";
+    Ok(sqlx::query_scalar(sql).bind(day).bind("daily").fetch_all(conn).await?)
 }
 
 /// The loan or hold that would have been anonymised later no longer exists, so the events forget at once.
-pub async fn mark_undone(conn: &mut Conn, action: Action) -> Result<()> {
+pub async fn mark_undone(conn: &mut Conn, action: LoggedAction) -> Result<()> {
     sqlx::query("UPDATE events SET member_id = NULL WHERE action_id = ?").bind(action.id).execute(&mut *conn).await?;
-    db::update(conn, &Action { undone: true, changes: None, ..action }).await
+    db::update(conn, &LoggedAction { undone: true, changes: None, ..action }).await
 }
 
 pub async fn forget_member(conn: &mut Conn, member: MemberId) -> Result<()> {

@@ -1,9 +1,8 @@
 //! What a typed BOOK, COPY or CARD means. Where it could mean several, the refusal lists them.
 
 pub use super::book::{Book, describe_whereabouts};
-use crate::actor::Actor;
-use crate::catalogue::search::{Matched, Search, Verdict};
-use crate::catalogue::{Copy, Medium, Title, copies, titles};
+use crate::access::Actor;
+use crate::catalogue::{Copy, Medium, Title, copies, search::Matched, search::Search, search::Verdict, titles};
 use crate::db::{self, Conn};
 use crate::error::{Refusal, Result, refuse};
 use crate::lending::Stock;
@@ -15,7 +14,7 @@ const MAX_CHOICES: usize = 10;
 
 /// A barcode wins at the desk, and a title in a question. Only a question may rest on a corrected spelling.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Setting {
+pub enum LookupMode {
     Desk,
     Question,
 }
@@ -34,11 +33,11 @@ pub struct Identified {
     pub search: Option<Search>,
 }
 
-pub async fn identify(conn: &mut Conn, typed: &str, setting: Setting, medium: Option<Medium>) -> Result<Identified> {
+pub async fn identify(conn: &mut Conn, typed: &str, mode: LookupMode, medium: Option<Medium>) -> Result<Identified> {
     if typed.chars().count() > MAX_QUERY_CHARS {
         refuse!(invalid, "too_long", "A search can have at most {MAX_QUERY_CHARS} characters.");
     }
-    if setting == Setting::Desk
+    if mode == LookupMode::Desk
         && let Some(by_barcode) = by_barcode(conn, typed).await?
     {
         return Ok(by_barcode);
@@ -58,7 +57,7 @@ pub async fn identify(conn: &mut Conn, typed: &str, setting: Setting, medium: Op
     let search = Search::start(conn, typed).await?;
     let verdict = search.verdict(medium);
     let named = verdict.matched == Matched::Exact || search.best().first().is_some_and(|hit| hit.naming.is_exact());
-    let could_be_barcode = setting == Setting::Question && !named && !typed.trim().contains(' ');
+    let could_be_barcode = mode == LookupMode::Question && !named && !typed.trim().contains(' ');
     if could_be_barcode && let Some(by_barcode) = by_barcode(conn, typed).await? {
         return Ok(by_barcode);
     }
@@ -66,8 +65,8 @@ pub async fn identify(conn: &mut Conn, typed: &str, setting: Setting, medium: Op
     Ok(Identified { matched, titles, is_unsure, editions: Vec::new(), copy: None, search: Some(search) })
 }
 
-pub async fn book(conn: &mut Conn, today: Day, typed: &str, setting: Setting) -> Result<Book> {
-    let found = identify(conn, typed, setting, None).await?;
+pub async fn book(conn: &mut Conn, today: Day, typed: &str, mode: LookupMode) -> Result<Book> {
+    let found = identify(conn, typed, mode, None).await?;
     let quoted = text::excerpt(typed, 80);
     let offer = |titles: &[Title]| -> Vec<String> {
         let mut choices: Vec<String> =
@@ -75,8 +74,8 @@ pub async fn book(conn: &mut Conn, today: Day, typed: &str, setting: Setting) ->
         text::dedup(&mut choices);
         choices.into_iter().take(MAX_CHOICES).collect()
     };
-    let refusal = match (found.matched, setting) {
-        (Matched::Exact, _) | (Matched::Corrected, Setting::Question) => {
+    let refusal = match (found.matched, mode) {
+        (Matched::Exact, _) | (Matched::Corrected, LookupMode::Question) => {
             let stock = Stock::load(conn, found.titles[0].work_id, today).await?;
             return Ok(Book { stock, editions: found.editions, copy: found.copy });
         }

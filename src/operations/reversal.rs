@@ -12,7 +12,7 @@ use crate::db::{self, Row};
 use crate::error::Result;
 use crate::lending::ledger::Entry;
 use crate::lending::notices::Notice;
-use crate::lending::{Hold, Loan, policies::Policy, tallies::Transfer};
+use crate::lending::{Hold, Loan, policies::Policy, tallies::TallyMove};
 use crate::library::Settings;
 use crate::members::Member;
 
@@ -30,9 +30,9 @@ pub async fn reverse(tx: &mut Tx, change: &Change) -> Result<bool> {
             let Some((before, after)) = unchanged::<Title>(tx, change).await? else { return Ok(false) };
             tx.write_title(after.as_ref(), before.as_ref()).await.map(|()| true)
         }
-        Transfer::TABLE => {
-            let transfer: Transfer = serde_json::from_value(change.after.clone().unwrap_or_default())?;
-            transfer.reversed().apply(&mut tx.conn).await.map(|()| true)
+        TallyMove::TABLE => {
+            let moved: TallyMove = serde_json::from_value(change.after.clone().unwrap_or_default())?;
+            moved.reversed().apply(&mut tx.conn).await.map(|()| true)
         }
         // Each setting stands alone, and `daily` keeps its day among them.
         Settings::TABLE => put_back::<Settings>(tx, &changed_fields(change)).await,

@@ -3,13 +3,13 @@
 use sqlx::{Sqlite, Transaction, types::Json};
 use tokio::sync::OwnedMutexGuard;
 
-use super::audit::{Action, Change, Event};
-use crate::actor::Actor;
+use super::audit::{Change, Event, LoggedAction};
+use crate::access::Actor;
 use crate::catalogue::{Title, titles};
 use crate::clock::Now;
 use crate::db::{self, Row};
 use crate::error::Result;
-use crate::lending::{Stock, tallies::Transfer};
+use crate::lending::{Stock, tallies::TallyMove};
 use crate::library::Library;
 use crate::values::{Day, WorkId};
 
@@ -18,7 +18,7 @@ pub struct Tx {
     pub conn: Transaction<'static, Sqlite>,
     pub today: Day,
     pub now: Now,
-    action: Action,
+    action: LoggedAction,
     events: Vec<Event>,
     dry_run: bool,
     _turn: OwnedMutexGuard<()>,
@@ -35,14 +35,14 @@ impl Tx {
     pub async fn begin(library: &Library, actor: &Actor, name: &str) -> Result<Self> {
         let (conn, _turn) = library.write().await?;
         let now = library.now();
-        let action = Action {
+        let action = LoggedAction {
             at: now.instant.as_second(),
             day: now.today,
             staff: actor.staff_name().map(str::to_owned),
             token_id: actor.token_id(),
             name: name.to_owned(),
             changes: Some(Json(Vec::new())),
-            ..Action::default()
+            ..LoggedAction::default()
         };
         Ok(Self { conn, today: now.today, now, action, events: Vec::new(), dry_run: library.is_dry_run(), _turn })
     }
@@ -87,7 +87,7 @@ impl Tx {
     pub async fn write_title(&mut self, before: Option<&Title>, after: Option<&Title>) -> Result<()> {
         titles::write(&mut self.conn, before, after).await?;
         if let Some((before, after)) = before.zip(after).filter(|(before, after)| before.work_id != after.work_id) {
-            let loans = Transfer::of_title(&mut self.conn, after.id, before.work_id, after.work_id).await?;
+            let loans = TallyMove::of_title(&mut self.conn, after.id, before.work_id, after.work_id).await?;
             loans.apply(&mut self.conn).await?;
         }
         self.remember(before, after)
@@ -95,11 +95,11 @@ impl Tx {
 
     /// For a work whose last edition has left it: the loans of editions that it lost earlier follow.
     pub async fn move_tallies(&mut self, from: WorkId, to: WorkId) -> Result<()> {
-        let transfer = Transfer::of_work(&mut self.conn, from, to).await?;
-        transfer.apply(&mut self.conn).await?;
+        let moved = TallyMove::of_work(&mut self.conn, from, to).await?;
+        moved.apply(&mut self.conn).await?;
         if let Some(changes) = &mut self.action.changes {
-            let after = Some(serde_json::to_value(transfer)?);
-            changes.push(Change { table: Transfer::TABLE.to_owned(), before: None, after });
+            let after = Some(serde_json::to_value(moved)?);
+            changes.push(Change { table: TallyMove::TABLE.to_owned(), before: None, after });
         }
         Ok(())
     }
@@ -112,7 +112,7 @@ impl Tx {
     pub async fn set_changes_aside(&mut self) -> Result<Option<i64>> {
         let Some(changes) = self.action.changes.as_mut().filter(|changes| !changes.is_empty()) else { return Ok(None) };
         let changes = Some(Json(std::mem::take(&mut changes.0)));
-        Ok(Some(db::insert(&mut self.conn, Action { staff: None, changes, ..self.action.clone() }).await?.id))
+        Ok(Some(db::insert(&mut self.conn, LoggedAction { staff: None, changes, ..self.action.clone() }).await?.id))
     }
 
     /// An operation that recorded no event changed nothing worth a line in the log.

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use super::weather::Weather;
 use crate::agent::ToolOutput;
 use crate::calendar::WEEKDAYS;
-use crate::operations::availability::{Availability, Holding};
-use crate::operations::{find::Found, information::Information, members::Account};
+use crate::operations::discovery::availability::{Availability, Holding};
+use crate::operations::discovery::{find::Found, information::Information};
+use crate::operations::members::accounts::Account;
 use crate::values::{Day, text};
 
 const MAX_LISTED: usize = 20;

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Desk, Fact, Listed};
+use super::{Fact, Listed, ToolContext};
 use crate::catalogue::Medium;
 use crate::error::Result;
-use crate::operations::availability::{self, AskAvailability};
-use crate::operations::find::{self, Filters, Find, Order};
-use crate::operations::reports::{self, Report};
-use crate::operations::{information, members};
+use crate::operations::discovery::availability::{self, AskAvailability};
+use crate::operations::discovery::find::{self, Filters, Find, Order};
+use crate::operations::discovery::information;
+use crate::operations::members::accounts;
+use crate::operations::reports::lists::{self, Report};
 use crate::values::text;
 
 const NAMED_RESULTS: usize = 5;
@@ -49,7 +50,7 @@ pub struct Whose {
 #[derive(Deserialize, JsonSchema)]
 pub struct Nothing {}
 
-pub async fn find_book(desk: Desk, arguments: FindBook) -> Result<Fact> {
+pub async fn find_book(context: ToolContext, arguments: FindBook) -> Result<Fact> {
     let given = |text: Option<String>| text.as_deref().and_then(text::cleaned);
     let filters = Filters {
         author: given(arguments.author),
@@ -65,40 +66,41 @@ pub async fn find_book(desk: Desk, arguments: FindBook) -> Result<Fact> {
         (false, _) => (Order::Best, NAMED_RESULTS),
     };
     let found =
-        find::find(&desk.library, Find { words: query.clone(), filters, sort, limit: Some(limit), offset: 0 }).await?;
+        find::find(&context.library, Find { words: query.clone(), filters, sort, limit: Some(limit), offset: 0 })
+            .await?;
     Ok(Fact::Search { query, found: Arc::new(found) })
 }
 
-pub async fn availability(desk: Desk, which: Which) -> Result<Fact> {
+pub async fn availability(context: ToolContext, which: Which) -> Result<Fact> {
     let request = AskAvailability { book: which.isbn, member: None };
-    Ok(Fact::Book(Arc::new(availability::availability(&desk.library, &desk.actor, request).await?)))
+    Ok(Fact::Book(Arc::new(availability::availability(&context.library, &context.actor, request).await?)))
 }
 
-pub async fn information(desk: Desk, _: Nothing) -> Result<Fact> {
-    Ok(Fact::Information(Arc::new(information::information(&desk.library).await?)))
+pub async fn information(context: ToolContext, _: Nothing) -> Result<Fact> {
+    Ok(Fact::Information(Arc::new(information::information(&context.library).await?)))
 }
 
-pub async fn my_account(desk: Desk, _: Nothing) -> Result<Fact> {
-    Ok(Fact::Account { account: Arc::new(members::show(&desk.library, &desk.actor, None).await?), own: true })
+pub async fn my_account(context: ToolContext, _: Nothing) -> Result<Fact> {
+    Ok(Fact::Account { account: Arc::new(accounts::show(&context.library, &context.actor, None).await?), own: true })
 }
 
-pub async fn member_loans(desk: Desk, whose: Whose) -> Result<Fact> {
+pub async fn member_loans(context: ToolContext, whose: Whose) -> Result<Fact> {
     Ok(Fact::Account {
-        account: Arc::new(members::show(&desk.library, &desk.actor, Some(&whose.card)).await?),
+        account: Arc::new(accounts::show(&context.library, &context.actor, Some(&whose.card)).await?),
         own: false,
     })
 }
 
-pub async fn overdue_list(desk: Desk, _: Nothing) -> Result<Fact> {
-    listed(desk, Report::Overdue).await.map(Fact::Overdue)
+pub async fn overdue_list(context: ToolContext, _: Nothing) -> Result<Fact> {
+    listed(context, Report::Overdue).await.map(Fact::Overdue)
 }
 
-pub async fn pull_list(desk: Desk, _: Nothing) -> Result<Fact> {
-    listed(desk, Report::PullList).await.map(Fact::PullList)
+pub async fn pull_list(context: ToolContext, _: Nothing) -> Result<Fact> {
+    listed(context, Report::PullList).await.map(Fact::PullList)
 }
 
 /// Keeps only the columns that say nothing of members.
-async fn listed(desk: Desk, report: Report) -> Result<Vec<Listed>> {
-    let table = reports::report(&desk.library, &desk.actor, report, Default::default()).await?;
+async fn listed(context: ToolContext, report: Report) -> Result<Vec<Listed>> {
+    let table = lists::report(&context.library, &context.actor, report, Default::default()).await?;
     Ok(serde_json::from_value(serde_json::to_value(table)?["rows"].take())?)
 }

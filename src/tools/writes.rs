@@ -4,16 +4,16 @@ use futures_util::FutureExt;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Desk, Fact};
+use super::{Fact, ToolContext};
 use crate::agent::Proposal;
 use crate::catalogue::{main_title, without_article};
 use crate::error::{Refusal, Result};
-use crate::operations::check_in::{self, CheckIn};
-use crate::operations::check_out::{self, CheckOut};
-use crate::operations::holds::{self, HoldView, PlaceHold, WhichHold};
-use crate::operations::loans::{self, EditLoan, LoanView, Loans};
-use crate::operations::renew::{self, Renew};
-use crate::operations::{members, titles};
+use crate::operations::circulation::check_in::{self, CheckIn};
+use crate::operations::circulation::check_out::{self, CheckOut};
+use crate::operations::circulation::holds::{self, HoldView, PlaceHold, WhichHold};
+use crate::operations::circulation::loans::{self, EditLoan, LoanView, Loans};
+use crate::operations::circulation::renew::{self, Renew};
+use crate::operations::{cataloguing::titles, members::accounts};
 use crate::values::{Barcode, Day, text};
 
 const RENEW: &str = "renew|renewal|renewed|extend|longer";
@@ -60,49 +60,50 @@ pub struct Redate {
 
 type Proposed = Result<Proposal<Fact>>;
 
-pub async fn renew_own(desk: Desk, own: Own) -> Proposed {
-    renew(desk, Lent { book: own.book, card: None }).await
+pub async fn renew_own(context: ToolContext, own: Own) -> Proposed {
+    renew(context, Lent { book: own.book, card: None }).await
 }
 
-pub async fn renew(desk: Desk, lent: Lent) -> Proposed {
+pub async fn renew(context: ToolContext, lent: Lent) -> Proposed {
     let request = Renew { copies: vec![lent.book], member: lent.card.clone(), overrides: Vec::new() };
-    let loan = only(renew::renew(&desk.library.dry_run(), &desk.actor, request.clone()).await?)?;
+    let loan = only(renew::renew(&context.library.dry_run(), &context.actor, request.clone()).await?)?;
     let request = Renew { copies: vec![loan.barcode.to_string()], ..request };
-    let (subject, mut names) = named(&desk, &loan.barcode).await?;
+    let (subject, mut names) = named(&context, &loan.barcode).await?;
     names.extend(lent.card.map(|_| member_names(&loan)));
-    let sentence = format!("Renew \"{}\"{} until {}?", loan.title, whose(&desk, &loan), due(&loan));
+    let sentence = format!("Renew \"{}\"{} until {}?", loan.title, whose(&context, &loan), due(&loan));
     let write = async move {
-        let loan = only(renew::renew(&desk.library, &desk.actor, request).await?)?;
+        let loan = only(renew::renew(&context.library, &context.actor, request).await?)?;
         Ok(Fact::Done(format!("\"{}\" is renewed, and is now due on {}.", loan.title, due(&loan))))
     };
     Ok(Proposal { sentence, subject: format!("{subject} {:?}", loan.card), deed: RENEW, names, write: write.boxed() })
 }
 
-pub async fn check_out(desk: Desk, lend: Lend) -> Proposed {
+pub async fn check_out(context: ToolContext, lend: Lend) -> Proposed {
     let request = CheckOut { card: lend.card, copies: vec![lend.book], ..CheckOut::default() };
-    let loan = only(check_out::check_out(&desk.library.dry_run(), &desk.actor, request.clone()).await?)?;
+    let loan = only(check_out::check_out(&context.library.dry_run(), &context.actor, request.clone()).await?)?;
     let request = CheckOut { copies: vec![loan.barcode.to_string()], ..request };
-    let (subject, mut names) = named(&desk, &loan.barcode).await?;
+    let (subject, mut names) = named(&context, &loan.barcode).await?;
     names.push(member_names(&loan));
     let sentence = format!(
         "Lend \"{}\" ({}){} until {}?",
         loan.title,
         loan.barcode,
-        whose(&desk, &loan).replacen("for", "to", 1),
+        whose(&context, &loan).replacen("for", "to", 1),
         due(&loan)
     );
     let write = async move {
-        let loan = only(check_out::check_out(&desk.library, &desk.actor, request).await?)?;
+        let loan = only(check_out::check_out(&context.library, &context.actor, request).await?)?;
         Ok(Fact::Done(format!("\"{}\" ({}) is lent, and is due on {}.", loan.title, loan.barcode, due(&loan))))
     };
     Ok(Proposal { sentence, subject: format!("{subject} {:?}", loan.card), deed: LEND, names, write: write.boxed() })
 }
 
-pub async fn check_in(desk: Desk, lent: Lent) -> Proposed {
+pub async fn check_in(context: ToolContext, lent: Lent) -> Proposed {
     let request = CheckIn { copies: vec![lent.book.clone()], member: lent.card.clone(), on: None };
-    let taken = check_in::check_in(&desk.library.dry_run(), &desk.actor, request.clone()).await?.returns.remove(0);
+    let taken =
+        check_in::check_in(&context.library.dry_run(), &context.actor, request.clone()).await?.returns.remove(0);
     let request = CheckIn { copies: vec![taken.barcode.to_string()], ..request };
-    let (work, mut names) = named(&desk, &taken.barcode).await?;
+    let (work, mut names) = named(&context, &taken.barcode).await?;
     names.extend(lent.card.clone().map(|card| vec![card]));
     // Two scanned copies of one title are two returns, but the title named twice is one.
     let subject = if Barcode::key_of(&lent.book) == taken.barcode.key() {
@@ -112,7 +113,7 @@ pub async fn check_in(desk: Desk, lent: Lent) -> Proposed {
     };
     let sentence = format!("Return \"{}\" ({})?", taken.title, taken.barcode);
     let write = async move {
-        let taken = check_in::check_in(&desk.library, &desk.actor, request).await?.returns.remove(0);
+        let taken = check_in::check_in(&context.library, &context.actor, request).await?.returns.remove(0);
         let next = taken
             .hold
             .map(|_| format!(" Put it on the hold shelf; `bookdesk copy show {}` says for whom.", taken.barcode));
@@ -121,7 +122,7 @@ pub async fn check_in(desk: Desk, lent: Lent) -> Proposed {
     Ok(Proposal { sentence, subject, deed: RETURN, names, write: write.boxed() })
 }
 
-pub async fn change_due_date(desk: Desk, redate: Redate) -> Proposed {
+pub async fn change_due_date(context: ToolContext, redate: Redate) -> Proposed {
     let day: Day =
         redate.due.parse().map_err(|why| Refusal::invalid("bad_arguments", format!("Bad arguments: {why}.")))?;
     // Naming a member picks out their loan here, and never moves a loan to them.
@@ -130,41 +131,42 @@ pub async fn change_due_date(desk: Desk, redate: Redate) -> Proposed {
         member: redate.loan.card.clone(),
         ..Default::default()
     };
-    let copy = match &loans::list(&desk.library, &desk.actor, listing).await?.loans[..] {
+    let copy = match &loans::list(&context.library, &context.actor, listing).await?.loans[..] {
         [] => return Err(Refusal::conflict("not_on_loan", "There is no such loan.").into()),
         [loan] => loan.barcode.to_string(),
         _ => redate.loan.book,
     };
     let request = EditLoan { copy, due: Some(day), ..EditLoan::default() };
-    let loan = only(loans::edit(&desk.library.dry_run(), &desk.actor, request.clone()).await?)?;
-    let (_, mut names) = named(&desk, &loan.barcode).await?;
+    let loan = only(loans::edit(&context.library.dry_run(), &context.actor, request.clone()).await?)?;
+    let (_, mut names) = named(&context, &loan.barcode).await?;
     names.extend(redate.loan.card.map(|_| member_names(&loan)));
-    let sentence = format!("Make \"{}\" ({}){} due on {}?", loan.title, loan.barcode, whose(&desk, &loan), due(&loan));
+    let sentence =
+        format!("Make \"{}\" ({}){} due on {}?", loan.title, loan.barcode, whose(&context, &loan), due(&loan));
     let write = async move {
-        let loan = only(loans::edit(&desk.library, &desk.actor, request).await?)?;
+        let loan = only(loans::edit(&context.library, &context.actor, request).await?)?;
         Ok(Fact::Done(format!("\"{}\" ({}) is now due on {}.", loan.title, loan.barcode, due(&loan))))
     };
     Ok(Proposal { sentence, subject: loan.barcode.key(), deed: REDATE, names, write: write.boxed() })
 }
 
-pub async fn place_hold(desk: Desk, own: Own) -> Proposed {
-    let request = PlaceHold { which: own_hold(&desk, own).await?, ..PlaceHold::default() };
-    let hold = holds::place(&desk.library.dry_run(), &desk.actor, request.clone()).await?;
-    let (subject, names) = named(&desk, &hold.id).await?;
+pub async fn place_hold(context: ToolContext, own: Own) -> Proposed {
+    let request = PlaceHold { which: own_hold(&context, own).await?, ..PlaceHold::default() };
+    let hold = holds::place(&context.library.dry_run(), &context.actor, request.clone()).await?;
+    let (subject, names) = named(&context, &hold.id).await?;
     let sentence = format!("Place a hold on \"{}\"? You would be {}.", hold.title, place(&hold));
     let write = async move {
-        let hold = holds::place(&desk.library, &desk.actor, request).await?;
+        let hold = holds::place(&context.library, &context.actor, request).await?;
         Ok(Fact::Done(format!("You have a hold on \"{}\", and are {}.", hold.title, place(&hold))))
     };
     Ok(Proposal { sentence, subject, deed: HOLD, names, write: write.boxed() })
 }
 
-pub async fn cancel_hold(desk: Desk, own: Own) -> Proposed {
-    let which = own_hold(&desk, own).await?;
-    let hold = holds::cancel(&desk.library.dry_run(), &desk.actor, which.clone()).await?;
-    let (subject, names) = named(&desk, &hold.id).await?;
+pub async fn cancel_hold(context: ToolContext, own: Own) -> Proposed {
+    let which = own_hold(&context, own).await?;
+    let hold = holds::cancel(&context.library.dry_run(), &context.actor, which.clone()).await?;
+    let (subject, names) = named(&context, &hold.id).await?;
     let write = async move {
-        let hold = holds::cancel(&desk.library, &desk.actor, which).await?;
+        let hold = holds::cancel(&context.library, &context.actor, which).await?;
         Ok(Fact::Done(format!("Your hold on \"{}\" is cancelled.", hold.title)))
     };
     Ok(Proposal {
@@ -176,14 +178,14 @@ pub async fn cancel_hold(desk: Desk, own: Own) -> Proposed {
     })
 }
 
-async fn own_hold(desk: &Desk, own: Own) -> Result<WhichHold> {
-    let card = members::show(&desk.library, &desk.actor, None).await?.member.card;
+async fn own_hold(context: &ToolContext, own: Own) -> Result<WhichHold> {
+    let card = accounts::show(&context.library, &context.actor, None).await?.member.card;
     Ok(WhichHold { card: card.to_string(), book: own.book })
 }
 
 /// The work's id, and the ways in which a request might name the book.
-async fn named(desk: &Desk, book: &impl ToString) -> Result<(String, Vec<Vec<String>>)> {
-    let work = titles::show_at_desk(&desk.library, &book.to_string()).await?.holding;
+async fn named(context: &ToolContext, book: &impl ToString) -> Result<(String, Vec<Vec<String>>)> {
+    let work = titles::show_at_desk(&context.library, &book.to_string()).await?.holding;
     let title = text::fold(main_title(&work.title));
     let ways = [without_article(&title).to_owned(), book.to_string(), work.id.to_string()]
         .into_iter()
@@ -200,8 +202,8 @@ fn member_names(loan: &LoanView) -> Vec<String> {
 }
 
 /// For the sentence that staff confirm, which never goes to a model.
-fn whose(desk: &Desk, loan: &LoanView) -> String {
-    let borrower = loan.name.as_ref().zip(loan.card.as_ref()).filter(|_| desk.actor.is_staff());
+fn whose(context: &ToolContext, loan: &LoanView) -> String {
+    let borrower = loan.name.as_ref().zip(loan.card.as_ref()).filter(|_| context.actor.is_staff());
     borrower.map(|(name, card)| format!(" for {name} ({card})")).unwrap_or_default()
 }
 

@@ -8,6 +8,7 @@ mod isbn;
 mod money;
 pub mod text;
 mod written_date;
+mod year;
 
 pub use barcode::Barcode;
 pub use day::Day;
@@ -16,6 +17,7 @@ pub use in_json::InJson;
 pub use isbn::{Isbn, IsbnCell};
 pub use money::Money;
 pub use written_date::{DateOrder, WrittenDate};
+pub use year::year_in;
 
 /// Stores and serialises a type as the text that its `Display` and `FromStr` agree on.
 macro_rules! stored_as_text {

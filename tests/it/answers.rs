@@ -203,7 +203,9 @@ fn everyday_questions_are_not_taken_for_titles() {
 #[test]
 fn a_title_is_found_at_the_end_of_a_very_long_message() {
     let chatter = "We were away for most of the summer and I have been meaning to come in for weeks now. ".repeat(10);
-    for question in ["Can I borrow The Book Thief today?", "Is Watership Down available?"] {
+    for question in
+        ["Can I borrow The Book Thief today?", "is the curious incident of the dog in the night-time available"]
+    {
         let about = Town::sample().json(&format!("ask `{chatter}{question}`"))["about"].take();
         assert!(
             each(&about, "title").iter().any(|title| question.to_lowercase().contains(&title.to_lowercase())),

@@ -2,7 +2,7 @@
 
 use bookdesk::agent::{Budget, Endpoint};
 use bookdesk::assistant::Assistant;
-use bookdesk::{actor::Actor, tools};
+use bookdesk::{access::Actor, tools};
 
 use crate::support::server::*;
 use crate::support::*;

@@ -81,7 +81,7 @@ fn any_search_gives_what_a_plain_scan_does() {
 #[test]
 fn a_filter_forgives_what_the_catalogue_does_not_have_as_typed() {
     let town = Town::with_titles(
-        "title,author,subjects,audience\nA,Jane Austen,Cats,Sénior\nB,Paul Austin,Cat,\nC,Ursula Le Guin,,\nD,JRR Tolkien,,\nE,J. R. R. Tolkien,,\n",
+        "title,author,subjects,audience\nA,Jane Austen,Cats,Sénior\nB,Paul Austin,Cat,\nC,Ursula Le Guin,Mysteries,\nD,JRR Tolkien,,\nE,J. R. R. Tolkien,,\n",
     );
     for (flags, expected) in [
         ("--author austen", "A"),
@@ -90,6 +90,7 @@ fn a_filter_forgives_what_the_catalogue_does_not_have_as_typed() {
         ("--author `j.r.r. tolkein`", "E D"),
         ("--author jrr", "E D"),
         ("--subject cat", "B A"),
+        ("--subject mystery", "C"),
         ("--audience Sénior", "A"),
         ("--audience seniors", "A"),
         ("--author ???", ""),

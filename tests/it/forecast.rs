@@ -1,8 +1,8 @@
 //! "If not, when?"
 
 use bookdesk::clock::Clock;
-use bookdesk::operations::check_in::{CheckIn, check_in};
-use bookdesk::operations::check_out::{CheckOut, check_out};
+use bookdesk::operations::circulation::check_in::{CheckIn, check_in};
+use bookdesk::operations::circulation::check_out::{CheckOut, check_out};
 use bookdesk::values::Day;
 use serde_json::{Value, json};
 

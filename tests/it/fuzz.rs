@@ -4,10 +4,10 @@
 
 use bookdesk::agent::{Budget, Endpoint};
 use bookdesk::assistant::Assistant;
+use bookdesk::exchange::import::{Import, import};
 use bookdesk::formats::Source;
-use bookdesk::operations::import::{Import, import};
 use bookdesk::values::{Day, Isbn, IsbnCell, Money, WrittenDate};
-use bookdesk::{actor::Actor, tools};
+use bookdesk::{access::Actor, tools};
 use fastrand::Rng;
 
 use crate::support::server::*;

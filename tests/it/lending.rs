@@ -1,6 +1,6 @@
 //! Checkout, renewal and return.
 
-use bookdesk::operations::{members, renew};
+use bookdesk::operations::{circulation::renew, members::accounts};
 use serde_json::json;
 
 use crate::support::*;
@@ -104,7 +104,7 @@ fn members_renew_only_their_own_loans_and_only_in_the_last_seven_days() {
     town.json("checkout A D1");
     let attempt = |day: &str, card: &str, for_card: Option<&str>| {
         town.on(day).with_library(async |library| {
-            let member = members::vouch_for(library, &staff(), card).await.unwrap();
+            let member = accounts::vouch_for(library, &staff(), card).await.unwrap();
             let request =
                 renew::Renew { copies: vec!["D1".into()], member: for_card.map(str::to_owned), overrides: Vec::new() };
             renew::renew(library, &member, request).await.err().map(|error| error.refusal().unwrap().code)

@@ -119,8 +119,19 @@ fn what_daily_did_while_the_clock_was_ahead_is_taken_back() {
     let town = Town::small();
     town.all("checkout A D1; hold place B Holes; return H1; hold place C Dracula --not-needed-after 2026-12-01");
     let before = town.contents();
-    assert_eq!(town.on("2027-05-01").daily()["holds_expired"], 2);
+    assert_eq!([0; 2].map(|_| town.on("2027-05-01").daily()["holds_expired"].take()), [2, 0]);
     assert_eq!(each(&town.on("2026-10-13").daily()["printed"], "card"), ["B"]);
     assert_eq!(town.contents(), before);
     assert_eq!(each(&town.on("2026-11-03").daily()["printed"], "subject"), ["Town Library: overdue"]);
+}
+
+#[test]
+fn a_clock_that_goes_back_among_real_days_or_leapt_before_the_first_run_is_not_believed() {
+    let town = Town::small();
+    town.on(&days_from_now(40)).all("checkout A D1");
+    town.sql().execute("UPDATE settings SET daily_ran_on = ?", [days_from_now(40)]).unwrap();
+    assert_eq!(town.on_the_real_day().refused("daily"), "clock_jumped");
+    let town = Town::small();
+    town.sql().execute_batch("UPDATE actions SET at = at - 1000 * 86400").unwrap();
+    assert_eq!(town.on_the_real_day().all("checkout A D1").refused("daily"), "clock_jumped");
 }

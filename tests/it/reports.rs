@@ -81,6 +81,7 @@ fn a_stocktake_reads_its_file_as_an_import_would() {
     for scans in ["barcode,shelf\nA1,823\n", "Shelf;Barcode\n823.0;A1\n", "A1,823\n", "code,shelf\nA1,823\n"] {
         assert_eq!(missing(scans.as_bytes(), ""), ["A2"], "{scans}");
     }
+    assert_eq!(missing("A1\nA1\nA1,823\n".as_bytes(), ""), ["A2"]);
     assert_eq!(missing(b"A1,1\n", ""), ["A2", "B1", "B2"]);
     assert_eq!(missing(b"barcode,shelf\nB1,B\xe9b\xe9s\n", "--encoding windows-1252"), ["B2"]);
     assert_eq!(town.refused("stocktake scans"), "wrong_encoding");

@@ -81,7 +81,11 @@ fn a_workbook_that_unpacks_or_repeats_to_far_more_than_its_size_is_refused() {
     let repeated = ods(&row("table:number-rows-repeated=\"1048000\"", &cell("Emma")));
     let shared = xlsx(|sheet| (1..2000).for_each(|row| _ = sheet.write(row, 1, "x".repeat(30_000))));
     let streamed = zipped(&[("xl/sharedStrings.xml", &" ".repeat(40 << 20))]);
-    for file in [repeated, shared, streamed.clone()] {
+    let far_right = format!("<table:table-cell table:number-columns-repeated=\"998\"/>{}", cell("x"));
+    let wide = ods(&row("table:number-rows-repeated=\"50000\"", &far_right));
+    let picture: String = std::iter::repeat_with(fastrand::alphanumeric).take(1 << 20).collect();
+    let padded = zipped(&[("xl/sharedStrings.xml", &"<si/>".repeat(8 << 20)), ("xl/media/picture", &picture)]);
+    for file in [repeated, shared, wide, padded, streamed.clone()] {
         assert_eq!(import(&town, file)["error"]["code"], "too_large");
     }
     let mut understated = streamed;

@@ -5,10 +5,9 @@ use super::hours::{Hours, is_about_hours};
 use super::phrases::Meaning::{self, *};
 use super::rules;
 use super::tokens::{Name, NameKind, Token};
-use crate::assistant::draft::Draft;
-use crate::assistant::intent::YesMeans;
+use crate::assistant::{draft::Draft, intent::YesMeans};
 use crate::catalogue::main_title;
-use crate::operations::{availability::Holding, information::Information};
+use crate::operations::discovery::{availability::Holding, information::Information};
 use crate::values::{Day, text};
 
 /// A book that the facts speak of.

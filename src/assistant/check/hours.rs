@@ -1,10 +1,8 @@
 //! Whether each clause about opening hours is true, and whether they cover the day that was asked about.
 
-use super::clause::{Clause, clauses};
-use super::phrases::Meaning::*;
-use super::tokens::{self, Token};
+use super::{clause::Clause, clause::clauses, phrases::Meaning::*, tokens, tokens::Token};
 use crate::assistant::draft::Draft;
-use crate::operations::information::Information;
+use crate::operations::discovery::information::Information;
 use crate::values::Day;
 
 /// Follows what an answer says of the hours, a sentence at a time.

@@ -12,7 +12,7 @@ mod tokens;
 
 use self::tokens::{Atom, starts_with};
 use super::draft::Draft;
-use crate::operations::information::Information;
+use crate::operations::discovery::information::Information;
 use crate::values::{Day, text};
 
 const MAX_CHARS: usize = 4000;

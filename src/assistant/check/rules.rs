@@ -1,10 +1,8 @@
 //! Whether a clause about the lending rules is true.
 
-use super::clause::{Clause, clauses};
-use super::phrases::Meaning::*;
-use super::tokens::Token;
+use super::{clause::Clause, clause::clauses, phrases::Meaning::*, tokens::Token};
 use crate::assistant::intent::Rule;
-use crate::operations::information::Information;
+use crate::operations::discovery::information::Information;
 use crate::values::Money;
 
 /// A span of days is a loan's length, unless the clause is about when a copy comes back.

@@ -17,7 +17,7 @@ mod wanted;
 pub use fingerprint::Fingerprint;
 pub use index::Indexer;
 pub use verdict::{Matched, Naming, Verdict};
-pub use wanted::{Field, Wanted, has_words};
+pub use wanted::{Wanted, WordField, has_words};
 
 use self::{
     candidates::{Candidates, Effort},

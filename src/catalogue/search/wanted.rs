@@ -13,7 +13,7 @@ const LONGEST_INITIALS: usize = 3;
 const SHORTEST_WITH_A_SLIP: usize = 6;
 
 #[derive(Debug, Clone, Copy)]
-pub enum Field {
+pub enum WordField {
     Author,
     Subject,
     Series,
@@ -66,11 +66,11 @@ impl Wanted {
 
     /// Stops doubting the words that the catalogue has in this field. Gives the ids, in order, of all titles that could
     /// have the words there; or nothing, if the index can't tell.
-    pub async fn look_up(&mut self, conn: &mut Conn, field: Field) -> Result<Option<Vec<u32>>> {
+    pub async fn look_up(&mut self, conn: &mut Conn, field: WordField) -> Result<Option<Vec<u32>>> {
         let place = match field {
-            Field::Author => posting::AUTHOR,
-            Field::Subject => posting::SUBJECT,
-            Field::Series => posting::SERIES,
+            WordField::Author => posting::AUTHOR,
+            WordField::Subject => posting::SUBJECT,
+            WordField::Series => posting::SERIES,
         };
         let mut titles = self.words.is_empty().then(Vec::new);
         for word in self.words.iter_mut().take(LOOKED_UP) {
@@ -108,6 +108,7 @@ impl Wanted {
 impl Word {
     fn begins(&self, held: &[&str]) -> bool {
         self.text.trim_end_matches('s') == held[0].trim_end_matches('s')
+            || self.irregular_plural().is_some_and(|plural| plural == held[0])
             || (self.is_doubted && run_together(&self.text, held.iter().copied()).is_some())
             || (self.may_slip() && spelling::slips(&self.text, held[0], 1).is_some())
     }
@@ -116,11 +117,19 @@ impl Word {
         self.is_doubted && self.text.len() >= SHORTEST_WITH_A_SLIP && spelling::slips_allowed(&self.text) > 0
     }
 
+    /// "Mystery" and "mysteries" give each other.
+    fn irregular_plural(&self) -> Option<String> {
+        let swap =
+            |ending, other| Some(format!("{}{other}", self.text.strip_suffix(ending).filter(|stem| stem.len() > 2)?));
+        swap("ies", "y").or_else(|| swap("y", "ies"))
+    }
+
     fn plurals(&self) -> Vec<String> {
         let stem = self.text.trim_end_matches('s');
         (usize::from(stem.is_empty())..=3)
             .map(|count| format!("{stem}{}", "s".repeat(count)))
             .chain([self.text.clone()])
+            .chain(self.irregular_plural())
             .collect()
     }
 }

@@ -4,7 +4,7 @@ use std::io::{BufRead, Read};
 
 use super::{FIELD_END, Numbered, Record, Unreadable, marc8};
 use crate::error::{Result, refuse};
-use crate::formats::{Encoding, MAX_RECORD_BYTES, Source, Visit};
+use crate::formats::{Encoding, MAX_RECORD_BYTES, OnEach, Source};
 
 const RECORD_END: u8 = 0x1d;
 const ESCAPE: u8 = 0x1b;
@@ -12,7 +12,7 @@ const MAX_LENGTH: usize = 99_999;
 const MAX_FIELD_LENGTH: usize = 9_999;
 
 /// Records are found by their terminators, since many files get the lengths in their leaders wrong.
-pub fn each_record(source: &Source, visit: Visit<Numbered>) -> Result<()> {
+pub fn each_record(source: &Source, visit: OnEach<Numbered>) -> Result<()> {
     if source.encoding().is_none() {
         refuse_false_marc8(source)?;
     }

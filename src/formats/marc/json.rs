@@ -4,9 +4,9 @@ use serde_json::{Map, Value};
 
 use super::{Numbered, Record, Unreadable};
 use crate::error::Result;
-use crate::formats::{Source, Visit, json::each_object};
+use crate::formats::{OnEach, Source, json::each_object};
 
-pub fn each_record(source: &Source, visit: Visit<Numbered>) -> Result<()> {
+pub fn each_record(source: &Source, visit: OnEach<Numbered>) -> Result<()> {
     let mut number = 0;
     each_object(source, &mut |object| {
         number += 1;

@@ -7,7 +7,7 @@ mod xml;
 
 use std::io::Write;
 
-use super::{Format, Source, Visit};
+use super::{Format, OnEach, Source};
 use crate::error::Result;
 
 const FIELD_END: char = '\x1e';
@@ -37,7 +37,7 @@ pub struct Unreadable {
 }
 
 impl Source {
-    pub fn each_record(&self, visit: Visit<Numbered>) -> Result<()> {
+    pub fn each_record(&self, visit: OnEach<Numbered>) -> Result<()> {
         match self.format() {
             Format::MarcXml => xml::each_record(self, visit),
             Format::MarcJson => json::each_record(self, visit),

@@ -6,17 +6,16 @@ use quick_xml::{escape::escape, events::Event};
 
 use super::{Numbered, Record, SUBFIELD};
 use crate::error::Result;
-use crate::formats::xml::{attribute, referred_text};
-use crate::formats::{MAX_RECORD_BYTES, Source, Visit, rationed::Rationed};
+use crate::formats::{MAX_RECORD_BYTES, OnEach, Source, record_limit::RecordLimit, xml::attribute, xml::referred_text};
 
 const MAX_DEPTH: usize = 64;
 pub const OPENING: &str =
     "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<collection xmlns=\"http://www.loc.gov/MARC21/slim\">\n";
 pub const CLOSING: &str = "</collection>\n";
 
-pub fn each_record(source: &Source, visit: Visit<Numbered>) -> Result<()> {
+pub fn each_record(source: &Source, visit: OnEach<Numbered>) -> Result<()> {
     let budget = Cell::new(MAX_RECORD_BYTES);
-    let mut reader = quick_xml::Reader::from_reader(BufReader::new(Rationed(source.text()?, &budget)));
+    let mut reader = quick_xml::Reader::from_reader(BufReader::new(RecordLimit(source.text()?, &budget)));
     reader.config_mut().expand_empty_elements = true;
     let (mut buffer, mut number, mut depth) = (Vec::new(), 0, 0);
     let (mut leader, mut fields, mut tag, mut content) = (String::new(), Record::new(""), String::new(), String::new());

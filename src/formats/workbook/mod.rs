@@ -9,7 +9,7 @@ use calamine::{Data, Reader, Sheet, SheetVisible, Xls, XlsError, XlsOptions, Xls
 use zip::ZipArchive;
 
 use self::rows::Rows;
-use super::{Row, Source, Table, Visit, source::Reading};
+use super::{OnEach, Row, Source, Table, source::Reading};
 use crate::error::{Error, Result};
 
 /// An XLS file is read whole, with a place for every empty cell between two filled ones.
@@ -35,7 +35,7 @@ pub fn sheets(source: &Source) -> Result<Vec<Table>> {
     Ok(names.into_iter().map(Table::Sheet).collect())
 }
 
-pub fn each_row(source: &Source, sheet: &str, visit: Visit<Row>) -> Result<()> {
+pub fn each_row(source: &Source, sheet: &str, visit: OnEach<Row>) -> Result<()> {
     let mut rows = Rows::new(source, visit);
     match open(source)? {
         Workbook::Xlsx(mut workbook) => {
@@ -87,12 +87,13 @@ fn open(source: &Source) -> Result<Workbook> {
 /// The directory states each part's size, however the part was written. Unpacking it shows that it is no more.
 fn check_size(source: &Source, archive: &mut Archive) -> Result<()> {
     let parts = 0..archive.len();
-    let stated = |at| Ok(archive.by_index_raw(at).map_err(|error| broken(source, error))?.size());
-    let sizes: Vec<u64> = parts.map(stated).collect::<Result<_>>()?;
-    if sizes.iter().fold(0, |total: u64, size| total.saturating_add(*size)) > rows::allowance(source) {
+    let stated = |at| archive.by_index_raw(at).map(|part| (part.size(), part.compressed_size()));
+    let sizes: Vec<(u64, u64)> = parts.map(stated).collect::<Result<_, _>>().map_err(|error| broken(source, error))?;
+    let total = sizes.iter().fold(0, |total: u64, (size, _)| total.saturating_add(*size));
+    if total > rows::allowance(source.size()) || sizes.iter().any(|&(size, packed)| size > rows::allowance(packed)) {
         return Err(rows::too_large(source));
     }
-    for (at, size) in sizes.into_iter().enumerate() {
+    for (at, (size, _)) in sizes.into_iter().enumerate() {
         let part = archive.by_index(at).map_err(|error| broken(source, error))?;
         if io::copy(&mut part.take(size + 1), &mut io::sink()).map_err(|error| broken(source, error))? > size {
             return Err(broken(source, "a part is larger than it says"));

@@ -116,7 +116,8 @@ impl<'a> Content<'a> {
                             text.extend((is_in_paragraph && !text.is_empty()).then_some('\n'));
                         }
                         _ if !is_in_paragraph => {}
-                        "s" => text += &" ".repeat(count(&element, "text:c").min(MAX_RECORD_BYTES)),
+                        // However many spaces it stands for, stored text has one.
+                        "s" => text.push(' '),
                         "tab" => text.push('\t'),
                         "line-break" => text.push('\n'),
                         _ => {}

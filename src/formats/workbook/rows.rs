@@ -3,45 +3,46 @@
 use std::ops::ControlFlow;
 
 use crate::error::{Error, Refusal, Result};
-use crate::formats::{MAX_COLUMNS, MAX_RECORD_BYTES, Row, Source, Visit};
+use crate::formats::{MAX_COLUMNS, MAX_RECORD_BYTES, OnEach, Row, Source};
 
 const MAX_UNPACKED_BYTES: u64 = 1 << 30;
 /// Real workbooks unpack to 5 to 40 times their size.
 const MAX_RATIO: u64 = 100;
 const ALWAYS_ALLOWED_BYTES: u64 = 32 << 20;
-/// About what a cell takes in a file that repeats and shares nothing, beside its text.
+/// What a row and a filled cell count for beside their text: about what they take where nothing is repeated.
+const ROW_BYTES: usize = 300;
 const CELL_BYTES: usize = 40;
 
-/// How large a workbook may be, unpacked and with its repeats written out.
-pub fn allowance(source: &Source) -> u64 {
-    (source.size() * MAX_RATIO).clamp(ALWAYS_ALLOWED_BYTES, MAX_UNPACKED_BYTES)
+/// How large a workbook or a part of one may be, unpacked and with its repeats written out.
+pub fn allowance(packed_bytes: u64) -> u64 {
+    packed_bytes.saturating_mul(MAX_RATIO).clamp(ALWAYS_ALLOWED_BYTES, MAX_UNPACKED_BYTES)
 }
 
 pub fn too_large(source: &Source) -> Error {
-    let limit = if allowance(source) == MAX_UNPACKED_BYTES { "1 GB" } else { "100 times its size" };
     Refusal::invalid(
         "too_large",
-        format!("{} unpacks to more than the limit of {limit}; save it as CSV.", source.name()),
+        format!("{} unpacks to more than the limit of 100 times its size, or of 1 GB; save it as CSV.", source.name()),
     )
     .into()
 }
 
 pub struct Rows<'a, 'v> {
     source: &'a Source,
-    visit: Visit<'v, Row>,
+    visit: OnEach<'v, Row>,
     row: Row,
     row_bytes: usize,
     bytes_left: u64,
 }
 
 impl<'a, 'v> Rows<'a, 'v> {
-    pub fn new(source: &'a Source, visit: Visit<'v, Row>) -> Self {
-        Self { source, visit, row: Row::default(), row_bytes: 0, bytes_left: allowance(source) }
+    pub fn new(source: &'a Source, visit: OnEach<'v, Row>) -> Self {
+        Self { source, visit, row: Row::default(), row_bytes: 0, bytes_left: allowance(source.size()) }
     }
 
     /// Rows and columns count from 0. A cell of another row ends the one before.
     pub fn put(&mut self, row: usize, column: usize, text: String) -> Result<ControlFlow<()>> {
         if text.trim().is_empty() {
+            self.spend(text.len())?;
             return Ok(ControlFlow::Continue(()));
         }
         if row + 1 != self.row.number && self.end_row(1)?.is_break() {
@@ -60,14 +61,19 @@ impl<'a, 'v> Rows<'a, 'v> {
         Ok(ControlFlow::Continue(()))
     }
 
+    fn spend(&mut self, bytes: usize) -> Result<()> {
+        self.bytes_left = self.bytes_left.checked_sub(bytes as u64).ok_or_else(|| too_large(self.source))?;
+        Ok(())
+    }
+
     /// Hands the row on, as that many rows.
     pub fn end_row(&mut self, times: usize) -> Result<ControlFlow<()>> {
         let row = std::mem::take(&mut self.row);
         if row.cells.is_empty() {
             return Ok(ControlFlow::Continue(()));
         }
-        let bytes = std::mem::take(&mut self.row_bytes).saturating_mul(times);
-        self.bytes_left = self.bytes_left.checked_sub(bytes as u64).ok_or_else(|| too_large(self.source))?;
+        let bytes = ROW_BYTES + std::mem::take(&mut self.row_bytes) + 2 * row.cells.len();
+        self.spend(bytes.saturating_mul(times))?;
         for (repeat, cells) in std::iter::repeat_n(row.cells, times).enumerate() {
             if (self.visit)(Row { number: row.number + repeat, cells })?.is_break() {
                 return Ok(ControlFlow::Break(()));

@@ -3,13 +3,13 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Api, Nothing, Role::Anyone, Role::Staff};
-use crate::actor::Actor;
+use super::route_table::{Api, Nothing};
+use crate::access::Actor;
 use crate::assistant::Memory;
 use crate::catalogue::CopyStatus;
-use crate::http::asking::{self, Asker};
-use crate::operations::availability::{self, AskAvailability};
-use crate::operations::{copies, find, titles, works};
+use crate::http::{assistant, assistant::Asker, route::Role::Anyone, route::Role::Staff};
+use crate::operations::cataloguing::{copies, titles, works};
+use crate::operations::discovery::{availability, availability::AskAvailability, find};
 use crate::values::Barcode;
 
 #[derive(Deserialize, JsonSchema)]
@@ -44,8 +44,8 @@ pub(super) fn add_to(api: &mut Api) {
         },
     );
     api.json("POST /api/ask", Anyone, "Answer a question, as to a visitor", async |call, Ask { question }| {
-        let asker = Asker { library: &call.library, actor: &Actor::Public, client: call.client, turn: &call.turn };
-        Ok(asking::ask(&call.app, asker, &mut Memory::default(), &question).await?.0)
+        let asker = Asker { library: &call.library, actor: &Actor::Public, client: call.client, slot: &call.slot };
+        Ok(assistant::ask(&call.app.model, asker, &mut Memory::default(), &question).await?.0)
     });
     api.json("GET /api/titles/{book}", Anyone, "A work's editions and copies", async |call, Nothing {}| {
         titles::show(&call.library, &call.subject).await

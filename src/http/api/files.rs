@@ -1,19 +1,9 @@
 //! The routes that take or give a file.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use super::{Api, Input, Nothing, Role::Staff};
-use crate::formats::Encoding;
-use crate::http::transfer::{self, Export, Upload, apart};
-use crate::operations::{import, stocktake};
-
-#[derive(Deserialize, JsonSchema)]
-struct Scans {
-    /// The shelf that was scanned; by default, the whole library
-    shelf: Option<String>,
-    encoding: Option<Encoding>,
-}
+use super::{openapi::Input, route_table::Api, route_table::Nothing};
+use crate::exchange::import;
+use crate::http::{files, files::Export, files::Upload, files::apart, route::Role::Staff};
+use crate::operations::reports::stocktake::{self, TakeStock};
 
 pub(super) fn add_to(api: &mut Api) {
     api.json_from(
@@ -30,17 +20,18 @@ pub(super) fn add_to(api: &mut Api) {
         import::undo::list(&call.library, &call.actor).await
     });
     api.json("POST /api/import/undo", Staff, "Take one import back", async |call, request| {
-        transfer::undo_import(call.library, call.actor, request).await
+        files::undo_import(call.library, call.actor, request).await
     });
     api.json_from(
         "POST /api/stocktake",
         Staff,
         "Compare the body's barcodes with the records",
         Input::File,
-        async |call, scans: Scans| {
+        async |call, request: TakeStock| {
             let upload = Upload::receive("the upload", call.body.into_data_stream()).await?;
             apart(async move {
-                stocktake::stocktake(&call.library, &call.actor, upload.source(scans.encoding)?, scans.shelf).await
+                let scans = import::scans::read(&upload.source(request.encoding)?)?;
+                stocktake::stocktake(&call.library, &call.actor, scans, request).await
             })
             .await
         },
@@ -51,6 +42,6 @@ pub(super) fn add_to(api: &mut Api) {
         "Titles, members, loans or holds as a file",
         Input::Query,
         None,
-        |call, request: Export| transfer::export(call.library, call.actor, request),
+        |call, request: Export| files::export(call.library, call.actor, request),
     );
 }

@@ -3,13 +3,14 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Api, Nothing, PAGE, Role::Staff};
+use super::route_table::{Api, Nothing, PAGE};
+use crate::http::route::Role::Staff;
 use crate::lending::ledger::EntryKind;
-use crate::operations::holds::{self, ListHolds, WhichHold};
-use crate::operations::loans::{self, ListLoans};
-use crate::operations::privacy;
-use crate::operations::write_off;
-use crate::operations::{Page, access, check_in, check_out, fines, members, renew};
+use crate::operations::circulation::holds::{self, ListHolds, WhichHold};
+use crate::operations::circulation::loans::{self, ListLoans};
+use crate::operations::circulation::{check_in, check_out, fines, renew, write_off};
+use crate::operations::members::{accounts, privacy, sign_in};
+use crate::operations::paging::Paging;
 use crate::values::Day;
 
 #[derive(Deserialize, JsonSchema)]
@@ -34,7 +35,7 @@ struct FindMembers {
     #[serde(default)]
     q: String,
     #[serde(flatten)]
-    page: Page,
+    page: Paging,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -102,22 +103,22 @@ fn add_holds(api: &mut Api) {
 
 fn add_members(api: &mut Api) {
     api.json("GET /api/members", Staff, "Find members", async |call, FindMembers { q, page }| {
-        members::find(&call.library, &call.actor, &q, page.or(PAGE)).await
+        accounts::find(&call.library, &call.actor, &q, page.or(PAGE)).await
     });
     api.json("POST /api/members", Staff, "Register a member", async |call, request| {
-        members::add(&call.library, &call.actor, request).await
+        accounts::add(&call.library, &call.actor, request).await
     });
     api.json("GET /api/members/{member}", Staff, "A member's loans, holds and balance", async |call, Nothing {}| {
-        members::show(&call.library, &call.actor, Some(&call.subject)).await
+        accounts::show(&call.library, &call.actor, Some(&call.subject)).await
     });
     api.json("PATCH /api/members/{member}", Staff, "Correct a member", async |call, request| {
-        members::edit(&call.library, &call.actor, &call.subject, request).await
+        accounts::edit(&call.library, &call.actor, &call.subject, request).await
     });
     api.json("DELETE /api/members/{member}", Staff, "Erase a member, for good", async |call, Nothing {}| {
         privacy::erase(&call.library, &call.actor, &call.subject).await
     });
     api.json("PUT /api/members/{member}/pin", Staff, "Give a member a new PIN", async |call, Pin { pin }| {
-        access::set_pin(&call.library, &call.actor, &call.subject, pin.as_deref()).await
+        sign_in::set_pin(&call.library, &call.actor, &call.subject, pin.as_deref()).await
     });
     api.json("GET /api/members/{member}/fines", Staff, "A member's ledger", async |call, Nothing {}| {
         fines::statement(&call.library, &call.actor, &call.subject).await

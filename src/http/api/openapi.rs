@@ -2,9 +2,11 @@
 
 use axum::http::Method;
 use schemars::{JsonSchema, SchemaGenerator, generate::SchemaSettings};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Failure, Input, Role, can_rehearse};
+use crate::error::Refusal;
+use crate::http::route::Role;
 
 pub struct Document {
     paths: Value,
@@ -104,4 +106,24 @@ fn parameters(path: &str, query: Option<&Value>, can_rehearse: bool) -> Vec<Valu
     let dry_run = json!({"name": "dry_run", "in": "query", "description": "Give the receipt, and keep nothing", "schema": {"type": "boolean"}});
     let fields = query["properties"].as_object().into_iter().flatten().map(parameter);
     subject.into_iter().chain(fields).chain(can_rehearse.then_some(dry_run)).collect()
+}
+
+/// The one shape of every error.
+#[derive(Serialize, JsonSchema)]
+pub struct Failure {
+    pub error: Refusal,
+}
+
+/// Where a route's request is read from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Input {
+    Query,
+    Json,
+    /// The query, with a file for the body.
+    File,
+}
+
+/// Whether a route takes `?dry_run=true`.
+pub fn can_rehearse(method: &Method, role: Role) -> bool {
+    !method.is_safe() && role == Role::Staff
 }

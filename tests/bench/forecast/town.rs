@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 
-use bookdesk::actor::Actor;
+use bookdesk::access::Actor;
 use bookdesk::clock::Clock;
 use bookdesk::formats::Source;
 use bookdesk::library::Library;
-use bookdesk::operations::check_in::{CheckIn, check_in};
-use bookdesk::operations::check_out::{CheckOut, check_out};
-use bookdesk::operations::holds::{self, PlaceHold, WhichHold};
-use bookdesk::operations::renew::{Renew, renew};
-use bookdesk::operations::{calendar, daily, import, init};
+use bookdesk::operations::circulation::check_in::{CheckIn, check_in};
+use bookdesk::operations::circulation::check_out::{CheckOut, check_out};
+use bookdesk::operations::circulation::holds::{self, PlaceHold, WhichHold};
+use bookdesk::operations::circulation::renew::{Renew, renew};
 use bookdesk::values::Day;
+use bookdesk::{exchange::import, operations::admin::calendar, operations::admin::daily, operations::admin::init};
 use fastrand::Rng;
 
 use super::population::{Plan, Population};
@@ -76,7 +76,7 @@ pub async fn simulate(population: &Population, seed: u64) -> Vec<Placed> {
 }
 
 async fn stocked(path: &std::path::Path, works: &[Work]) -> Library {
-    init::init(path, init::Init::default()).await.unwrap();
+    init::init(path, init::Init::default(), async |_| Ok(())).await.unwrap();
     let (library, staff) = (Library::open(path, Clock::OnDay(FIRST_DAY)).await.unwrap(), Actor::staff("simulation"));
     let copies = works
         .iter()

@@ -8,7 +8,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use bookdesk::agent::{Outcome, Proposal, Witness};
+use bookdesk::agent::{Confirmer, Outcome, Proposal};
 use bookdesk::tools::Fact;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -206,7 +206,7 @@ impl Town {
     pub fn daily(&self) -> Value {
         self.with_library(async |library| {
             serde_json::to_value(
-                bookdesk::operations::daily::daily(library, &staff(), Default::default(), None).await.unwrap(),
+                bookdesk::operations::admin::daily::daily(library, &staff(), Default::default(), None).await.unwrap(),
             )
             .unwrap()
         })
@@ -223,7 +223,7 @@ impl Ran {
 /// Says no to every change.
 pub struct Nobody;
 
-impl Witness<Fact> for Nobody {
+impl Confirmer<Fact> for Nobody {
     fn confirm(&mut self, _: &Proposal<Fact>) -> bool {
         false
     }
@@ -250,8 +250,8 @@ pub fn csv(heading: &str, count: usize, row: impl FnMut(usize) -> String) -> Str
     [heading.to_owned()].into_iter().chain((0..count).map(row)).collect::<Vec<_>>().join("\n")
 }
 
-pub fn staff() -> bookdesk::actor::Actor {
-    bookdesk::actor::Actor::staff("tess")
+pub fn staff() -> bookdesk::access::Actor {
+    bookdesk::access::Actor::staff("tess")
 }
 
 /// One field of each item in a list, as text.

@@ -4,20 +4,14 @@ use std::{collections::VecDeque, sync::Arc, time::Instant};
 
 use maud::{Markup, html};
 
-use super::member_address;
 use crate::desk::{Desk, IDLE_SECONDS, Line};
 use crate::error::Result;
-use crate::http::fields::link;
-use crate::http::pages::{Done, Page, Role::Staff, Site, drawings, layout, visit::Visit};
+use crate::http::pages::components::{drawings, layout, layout::Page};
+use crate::http::pages::route_table::{Done, Site};
+use crate::http::pages::{addresses::member_address, request::PageRequest};
+use crate::http::{fields::link, remembered::DeskScreen, route::Role::Staff};
 
 const SCANS_KEPT: usize = 8;
-
-pub struct DeskScreen {
-    desk: Desk,
-    /// What each scan led to, latest first.
-    scans: VecDeque<Vec<Line>>,
-    last_scan: Instant,
-}
 
 pub(super) fn add_to(site: &mut Site) {
     site.page("/staff/desk", Staff, show);
@@ -25,9 +19,9 @@ pub(super) fn add_to(site: &mut Site) {
 }
 
 impl DeskScreen {
-    fn new(visit: &Visit) -> Self {
+    fn new(request: &PageRequest) -> Self {
         Self {
-            desk: Desk::new(visit.library.clone(), visit.actor.clone()),
+            desk: Desk::new(request.library.clone(), request.actor.clone()),
             scans: VecDeque::new(),
             last_scan: Instant::now(),
         }
@@ -45,12 +39,12 @@ impl DeskScreen {
     }
 }
 
-async fn scan(visit: Arc<Visit>) -> Result<Done> {
-    let mut screen = visit.remembered()?.desk.lock().await;
-    let (screen, scanned) = (screen.get_or_insert_with(|| DeskScreen::new(&visit)), visit.fields.get("scan"));
+async fn scan(request: Arc<PageRequest>) -> Result<Done> {
+    let mut screen = request.remembered()?.desk.lock().await;
+    let (screen, scanned) = (screen.get_or_insert_with(|| DeskScreen::new(&request)), request.fields.get("scan"));
     screen.end_turn_if_idle().await?;
     // Staff scan by what the page says, and it may be out of date: the turn has timed out, or another tab has moved on.
-    let lines = if screen.card() == visit.fields.get("turn") || !screen.desk.is_about_a_book(scanned).await? {
+    let lines = if screen.card() == request.fields.get("turn") || !screen.desk.is_about_a_book(scanned).await? {
         screen.desk.take(scanned).await?
     } else {
         let text =
@@ -65,11 +59,11 @@ async fn scan(visit: Arc<Visit>) -> Result<Done> {
     Ok(Done::saying("").then("/staff/desk"))
 }
 
-async fn show(visit: Arc<Visit>) -> Result<Page> {
-    let mut screen = visit.remembered()?.desk.lock().await;
-    let screen = screen.get_or_insert_with(|| DeskScreen::new(&visit));
+async fn show(request: Arc<PageRequest>) -> Result<Page> {
+    let mut screen = request.remembered()?.desk.lock().await;
+    let screen = screen.get_or_insert_with(|| DeskScreen::new(&request));
     screen.end_turn_if_idle().await?;
-    let (form, member, turn) = (visit.form("/staff/desk"), screen.desk.member(), ("turn", screen.card()));
+    let (form, member, turn) = (request.form("/staff/desk"), screen.desk.member(), ("turn", screen.card()));
     let command = |word: &str, label: &str| {
         html! { li { @if let Some(bars) = drawings::barcode(word) { (bars) } (form.button(label, &[("scan", word), turn])) } }
     };

@@ -4,37 +4,37 @@ use std::sync::Arc;
 
 use maud::html;
 
-use super::reports;
 use crate::error::{Result, refuse};
-use crate::http::pages::{Page, Role::Staff, Site, drawings, visit::Visit};
-use crate::operations::copies;
-use crate::operations::reports::{Report, report};
+use crate::http::pages::components::{drawings, layout::Page, tables};
+use crate::http::pages::{request::PageRequest, route_table::Site};
+use crate::http::route::Role::Staff;
+use crate::operations::{cataloguing::copies, paging::Paging, reports::lists::Report, reports::lists::report};
 
 pub(super) fn add_to(site: &mut Site) {
     site.page("/staff/holds", Staff, lists);
     site.page("/staff/holds/slip", Staff, slip);
 }
 
-async fn lists(visit: Arc<Visit>) -> Result<Page> {
-    let list = |which| report(&visit.library, &visit.actor, which, crate::operations::Page::first(reports::ROWS));
+async fn lists(request: Arc<PageRequest>) -> Result<Page> {
+    let list = |which| report(&request.library, &request.actor, which, Paging::first(tables::ROWS));
     let (pull, shelf) = tokio::try_join!(list(Report::PullList), list(Report::HoldShelf))?;
     let body = html! {
         h1 { "Holds" }
         h2 { "Pull list" }
         p.muted { "Fetch these from the shelves, and scan each at the desk to put it aside." }
-        (reports::rows("Pull list", &pull))
+        (tables::rows("Pull list", &pull))
         @if pull.more { p { a href="/staff/reports?name=pull-list" { "See the whole pull list" } } }
         h2 { "Hold shelf" }
         p.muted { "Scan any that is to clear; the desk says where it goes next." }
-        (reports::rows("Hold shelf", &shelf))
+        (tables::rows("Hold shelf", &shelf))
         @if shelf.more { p { a href="/staff/reports?name=hold-shelf" { "See the whole hold shelf" } } }
     };
     Ok(Page::new("Holds", body))
 }
 
 /// Other members pass the hold shelf, so the slip has only the start of the surname and the end of the card number.
-async fn slip(visit: Arc<Visit>) -> Result<Page> {
-    let copy = copies::show(&visit.library, &visit.actor, visit.fields.get("barcode")).await?;
+async fn slip(request: Arc<PageRequest>) -> Result<Page> {
+    let copy = copies::show(&request.library, &request.actor, request.fields.get("barcode")).await?;
     let Some(kept) = &copy.hold else {
         refuse!(conflict, "not_kept", "Copy {} is not on the hold shelf.", copy.copy.barcode)
     };
@@ -48,7 +48,7 @@ async fn slip(visit: Arc<Visit>) -> Result<Page> {
             @if let Some(last) = kept.pickup_by { p { "Keep until " b { (last.in_words()) } } }
             p { (copy.title) }
             @if let Some(bars) = drawings::barcode(copy.copy.barcode.as_str()) { (bars) }
-            p { (copy.copy.barcode) " · " (visit.information.name) }
+            p { (copy.copy.barcode) " · " (request.information.name) }
         }
     };
     Ok(Page::new("Hold slip", body))

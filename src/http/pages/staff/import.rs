@@ -7,14 +7,15 @@ use maud::{Markup, html};
 
 use crate::desk::wording::{import_name, import_outcome, import_undone_text};
 use crate::error::{Error, Result, refuse};
-use crate::http::fields::Fields;
-use crate::http::pages::forms::BLANK;
-use crate::http::pages::{Done, Page, Role::Staff, Site, layout, visit::Visit};
-use crate::http::transfer::{self, Upload, apart};
-use crate::operations::export::ExportFormat;
-use crate::operations::import::preview::{Preview, preview};
-use crate::operations::import::undo::{PastImport, UndoImport};
-use crate::operations::import::{self, Column, Field, Import, Kind, Remark, Report};
+use crate::exchange::export::ExportFormat;
+use crate::exchange::import::preview::{Preview, preview};
+use crate::exchange::import::undo::{PastImport, UndoImport};
+use crate::exchange::import::{self, Column, Field, Import, Kind, Remark, Report};
+use crate::http::files::{self, Upload, apart};
+use crate::http::pages::components::{forms::BLANK, layout, layout::Page, tables};
+use crate::http::pages::request::PageRequest;
+use crate::http::pages::route_table::{Done, Site};
+use crate::http::{fields::Fields, route::Role::Staff};
 
 const REMARKS_SHOWN: usize = 50;
 const IMPORTS_SHOWN: usize = 20;
@@ -23,41 +24,41 @@ const READING: [&str; 4] = ["kind", "sheet", "header_row", "encoding"];
 
 pub(super) fn add_to(site: &mut Site) {
     site.page("/staff/import", Staff, begin);
-    site.action("/staff/import", Staff, async |visit| {
-        visit.remembered()?.upload.lock().await.clone_from(&visit.upload);
+    site.action("/staff/import", Staff, async |request| {
+        request.remembered()?.upload.lock().await.clone_from(&request.upload);
         Ok(Done::saying("").then("/staff/import/review"))
     });
     site.page("/staff/import/review", Staff, review);
     site.action("/staff/import/load", Staff, load);
-    site.action("/staff/import/undo", Staff, async |visit| {
-        let request: UndoImport = visit.fields.decode()?;
-        if request.id.is_none() {
+    site.action("/staff/import/undo", Staff, async |request| {
+        let asked: UndoImport = request.fields.decode()?;
+        if asked.id.is_none() {
             refuse!(invalid, "which_import", "Choose the import to take back.");
         }
-        let undone = transfer::undo_import(visit.library.clone(), visit.actor.clone(), request).await?;
+        let undone = files::undo_import(request.library.clone(), request.actor.clone(), asked).await?;
         Ok(Done::saying(import_undone_text("Took back", &undone)))
     });
-    site.add(Method::GET, "/staff/import/export", Staff, async |visit| {
-        transfer::export(visit.library.clone(), visit.actor.clone(), visit.fields.decode()?).await
+    site.add(Method::GET, "/staff/import/export", Staff, async |request| {
+        files::export(request.library.clone(), request.actor.clone(), request.fields.decode()?).await
     });
 }
 
-async fn begin(visit: Arc<Visit>) -> Result<Page> {
-    let imports = import::undo::list(&visit.library, &visit.actor).await?.imports;
-    let (form, kinds) = (visit.query_form(), Kind::ALL.iter().map(|kind| (kind, kind.word())));
+async fn begin(request: Arc<PageRequest>) -> Result<Page> {
+    let imports = import::undo::list(&request.library, &request.actor).await?.imports;
+    let (form, kinds) = (request.query_form(), Kind::ALL.iter().map(|kind| (kind, kind.word())));
     let body = html! {
         h1 { "Import and export" }
         section.panel {
             h2 { "Import a file" }
             p.muted { "A spreadsheet, CSV, JSON or MARC file of titles, members, loans or holds. You see how it is read before anything is saved." }
             form.fields method="post" action="/staff/import" enctype="multipart/form-data" {
-                (visit.form("/staff/import").hidden(&[]))
+                (request.form("/staff/import").hidden(&[]))
                 label.wide { span { "File" } input type="file" name="file" required; }
                 .wide { button { "Upload" } }
             }
             }
         @if !imports.is_empty() {
-            section.panel { h2 { "Earlier imports" } @for import in imports.iter().take(IMPORTS_SHOWN) { (taking_back(&visit, import)) } }
+            section.panel { h2 { "Earlier imports" } @for import in imports.iter().take(IMPORTS_SHOWN) { (taking_back(&request, import)) } }
         }
         section.panel {
             h2 { "Export" }
@@ -71,18 +72,18 @@ async fn begin(visit: Arc<Visit>) -> Result<Page> {
     Ok(Page::new("Import", body))
 }
 
-fn taking_back(visit: &Visit, import: &PastImport) -> Markup {
+fn taking_back(request: &PageRequest, import: &PastImport) -> Markup {
     html! {
         details {
             summary { (import_name(import)) @if let Some(name) = &import.by { ", by " (name) } }
             p { "Taking it back removes those records for good, and reverses its corrections to others." }
-            (visit.form("/staff/import/undo").button_for("Take it back", &import.file, &[("id", &import.id.to_string())]))
+            (request.form("/staff/import/undo").button_for("Take it back", &import.file, &[("id", &import.id.to_string())]))
         }
     }
 }
 
-async fn uploaded(visit: &Visit) -> Result<Arc<Upload>> {
-    match visit.remembered()?.upload.lock().await.clone() {
+async fn uploaded(request: &PageRequest) -> Result<Arc<Upload>> {
+    match request.remembered()?.upload.lock().await.clone() {
         Some(upload) => Ok(upload),
         None => refuse!(not_found, "no_upload", "No file is waiting; upload one under Import."),
     }
@@ -95,24 +96,24 @@ fn reading(fields: &Fields) -> String {
 /// The request that the form describes, and how the file is read under it.
 async fn planned(upload: Arc<Upload>, fields: Fields) -> Result<(Import, Preview)> {
     apart(async move {
-        let mut request: Import = fields.decode()?;
-        let source = upload.source(request.encoding)?;
+        let mut asked: Import = fields.decode()?;
+        let source = upload.source(asked.encoding)?;
         if fields.find("reading") == Some(&reading(&fields)) {
             let chosen = |column: &Column| {
                 fields.find(&format!("column{}", column.position)).map_or(column.field, |field| field.parse().ok())
             };
-            request.map = preview(&source, &request)?.maps_for(chosen);
+            asked.map = preview(&source, &asked)?.maps_for(chosen);
         }
-        preview(&source, &request).map(|preview| (request, preview))
+        preview(&source, &asked).map(|preview| (asked, preview))
     })
     .await
 }
 
-async fn review(visit: Arc<Visit>) -> Result<Page> {
-    let upload = uploaded(&visit).await?;
-    let (preview, rehearsal) = match planned(upload.clone(), visit.fields.clone()).await {
-        Ok((request, preview)) => {
-            (Some(preview), upload.import(visit.library.dry_run(), visit.actor.clone(), request).await)
+async fn review(request: Arc<PageRequest>) -> Result<Page> {
+    let upload = uploaded(&request).await?;
+    let (preview, rehearsal) = match planned(upload.clone(), request.fields.clone()).await {
+        Ok((asked, preview)) => {
+            (Some(preview), upload.import(request.library.dry_run(), request.actor.clone(), asked).await)
         }
         Err(error) => (None, Err(error)),
     };
@@ -120,23 +121,23 @@ async fn review(visit: Arc<Visit>) -> Result<Page> {
         Err(Error::Refused(refusal)) => Err(refusal),
         rehearsal => Ok(rehearsal?),
     };
-    let form = visit.query_form();
+    let form = request.query_form();
     let kinds = [(String::new(), "As the columns suggest")]
         .into_iter()
         .chain(Kind::ALL.iter().map(|kind| (kind.to_string(), kind.word())));
     let orders = [("", "As the dates show"), ("day_first", "Day first"), ("month_first", "Month first")];
-    let checked = visit.here().split_once('?').map_or("", |(_, query)| query);
+    let checked = request.here().split_once('?').map_or("", |(_, query)| query);
     let body = html! {
         h1 { "Import " (upload.name()) }
         @match &rehearsal {
             Ok(report) => .notice.warn role="status" {
                 p { "Nothing is saved yet. Loaded as " (report.kind.map_or("", Kind::word)) ", it would come to this: " b { (import_outcome(report)) } "." }
-                span.primary { (visit.form("/staff/import/load").button("Load it", &[("checked", checked), ("upload", upload.id())])) }
+                span.primary { (request.form("/staff/import/load").button("Load it", &[("checked", checked), ("upload", upload.id())])) }
             },
             Err(refusal) => .notice.bad role="alert" { (layout::reasons(refusal)) p { "You can set that below." } },
         }
         form action="/staff/import/review" {
-            input type="hidden" name="reading" value=(reading(&visit.fields));
+            input type="hidden" name="reading" value=(reading(&request.fields));
             @if let Some(preview) = preview.filter(|preview| !preview.columns.is_empty()) { h2 { "Columns and first rows" } (columns(&preview)) }
             .panel.fields {
                 (form.choice("kind", "The file holds", kinds, ""))
@@ -161,18 +162,18 @@ fn columns(preview: &Preview) -> Markup {
             th scope="row" { (name) }
             td { select name=(format!("column{}", column.position)) aria-label=(format!("Read {name} as")) {
                 option value="unused" { "Not used" }
-                @for field in Field::all_in(preview.kind) { option value=(field) selected[column.field == Some(field)] { (super::reports::in_words(field.word())) } }
+                @for field in Field::all_in(preview.kind) { option value=(field) selected[column.field == Some(field)] { (tables::in_words(field.word())) } }
             } }
             td.long.muted { (cells.join(" | ")) }
         } }
     };
-    layout::table("Columns", &["Column", "Read as", "First rows"], rows)
+    tables::table("Columns", &["Column", "Read as", "First rows"], rows)
 }
 
 fn remarks(report: &Report) -> Markup {
     let list = |heading: &str, remarks: &[Remark], count: usize| {
         let rows = html! { @for remark in remarks.iter().take(REMARKS_SHOWN) { tr { td { (remark.row) } td.long.sentence { (remark.reason) } } } };
-        html! { @if count > 0 { h2 { (heading) " (" (count) ")" } (layout::table(heading, &["Row", "Why"], rows)) } }
+        html! { @if count > 0 { h2 { (heading) " (" (count) ")" } (tables::table(heading, &["Row", "Why"], rows)) } }
     };
     html! {
         @for note in &report.notes { p { (note) } }
@@ -182,26 +183,26 @@ fn remarks(report: &Report) -> Markup {
 }
 
 /// It loads the file as it was last checked, which is what the page described.
-async fn load(visit: Arc<Visit>) -> Result<Done> {
-    let (upload, checked) = (uploaded(&visit).await?, Fields::of_query(visit.fields.get("checked")));
-    if upload.id() != visit.fields.get("upload") {
+async fn load(request: Arc<PageRequest>) -> Result<Done> {
+    let (upload, checked) = (uploaded(&request).await?, Fields::of_query(request.fields.get("checked")));
+    if upload.id() != request.fields.get("upload") {
         refuse!(
             conflict,
             "other_upload",
             "Another file has been uploaded since, so nothing was loaded. This is that file."
         );
     }
-    let (request, _) = planned(upload.clone(), checked).await?;
+    let (asked, _) = planned(upload.clone(), checked).await?;
     // Taken first, so that a second press can't add a delivery twice.
-    if visit.remembered()?.upload.lock().await.take().is_none() {
+    if request.remembered()?.upload.lock().await.take().is_none() {
         return Ok(Done::saying("").then("/staff/import"));
     }
-    match upload.import(visit.library.clone(), visit.actor.clone(), request).await {
+    match upload.import(request.library.clone(), request.actor.clone(), asked).await {
         Ok(report) => {
             Ok(Done::saying(format!("Loaded {}: {}.", report.file, import_outcome(&report))).then("/staff/import"))
         }
         Err(error) => {
-            *visit.remembered()?.upload.lock().await = Some(upload);
+            *request.remembered()?.upload.lock().await = Some(upload);
             Err(error)
         }
     }

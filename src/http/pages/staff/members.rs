@@ -4,63 +4,68 @@ use std::sync::Arc;
 
 use maud::{Markup, html};
 
-use super::{copy_address, member_address, search_box};
 use crate::desk::wording::{erased_text, hold_state, hold_text, loans_text, pin_text};
 use crate::error::{Result, refuse};
-use crate::http::pages::forms::{BLANK, Form};
-use crate::http::pages::{Done, Page, Role::Staff, Site, account, books, layout, visit::Visit};
+use crate::http::pages::addresses::{copy_address, member_address, work_address};
+use crate::http::pages::components::accounts::{due, ledger};
+use crate::http::pages::components::forms::{BLANK, Form, search_box};
+use crate::http::pages::components::{layout::Page, tables};
+use crate::http::pages::request::PageRequest;
+use crate::http::pages::route_table::{Done, Site};
+use crate::http::route::Role::Staff;
 use crate::lending::ledger::EntryKind;
-use crate::operations::members::{self, Account};
-use crate::operations::privacy;
-use crate::operations::{self, access, fines, holds, renew};
+use crate::operations::circulation::{fines, holds, renew};
+use crate::operations::members::{accounts, accounts::Account, privacy, sign_in};
+use crate::operations::paging::Paging;
 
 const ROWS: u32 = 50;
 
 pub(super) fn add_to(site: &mut Site) {
     site.page("/staff/members", Staff, find);
-    site.page("/staff/members/new", Staff, async |visit| {
-        let form = visit.form("/staff/members/new").with("Register", &[], |form| fields(form, None));
+    site.page("/staff/members/new", Staff, async |request| {
+        let form = request.form("/staff/members/new").with("Register", &[], |form| fields(form, None));
         Ok(Page::new("Register a member", html! { h1 { "Register a member" } .panel { (form) } }))
     });
     site.page("/staff/members/show", Staff, show);
-    site.action("/staff/members/new", Staff, async |visit| {
-        let member = members::add(&visit.library, &visit.actor, visit.fields.decode()?).await?;
+    site.action("/staff/members/new", Staff, async |request| {
+        let member = accounts::add(&request.library, &request.actor, request.fields.decode()?).await?;
         Ok(Done::saying(format!("Registered {}, with the card {}.", member.name, member.card))
             .then(member_address(member.card.as_str())))
     });
-    site.action("/staff/members/edit", Staff, async |visit| {
+    site.action("/staff/members/edit", Staff, async |request| {
         let member =
-            members::edit(&visit.library, &visit.actor, visit.fields.get("whose"), visit.fields.decode()?).await?;
+            accounts::edit(&request.library, &request.actor, request.fields.get("whose"), request.fields.decode()?)
+                .await?;
         Ok(Done::saying(format!("Saved {}.", member.name)).then(member_address(member.card.as_str())))
     });
-    site.action("/staff/members/pin", Staff, async |visit| {
-        let set = access::set_pin(&visit.library, &visit.actor, visit.fields.get("card"), None).await?;
+    site.action("/staff/members/pin", Staff, async |request| {
+        let set = sign_in::set_pin(&request.library, &request.actor, request.fields.get("card"), None).await?;
         Ok(Done::saying(pin_text(&set)))
     });
-    site.action("/staff/members/erase", Staff, async |visit| {
-        if visit.fields.get("sure") != "true" {
+    site.action("/staff/members/erase", Staff, async |request| {
+        if request.fields.get("sure") != "true" {
             refuse!(invalid, "not_confirmed", "Nothing was erased; tick the box first.");
         }
-        let erased = privacy::erase(&visit.library, &visit.actor, visit.fields.get("card")).await?;
+        let erased = privacy::erase(&request.library, &request.actor, request.fields.get("card")).await?;
         Ok(Done::saying(erased_text(&erased)).then("/staff/members"))
     });
-    site.action("/staff/members/renew", Staff, async |visit| {
+    site.action("/staff/members/renew", Staff, async |request| {
         Ok(Done::saying(loans_text(
             "Renewed",
-            &renew::renew(&visit.library, &visit.actor, visit.fields.decode()?).await?,
+            &renew::renew(&request.library, &request.actor, request.fields.decode()?).await?,
         )))
     });
-    site.action("/staff/members/hold", Staff, async |visit| {
-        Ok(Done::saying(hold_text(&holds::place(&visit.library, &visit.actor, visit.fields.decode()?).await?)))
+    site.action("/staff/members/hold", Staff, async |request| {
+        Ok(Done::saying(hold_text(&holds::place(&request.library, &request.actor, request.fields.decode()?).await?)))
     });
-    site.action("/staff/members/cancel", Staff, async |visit| {
-        Ok(Done::saying(hold_text(&holds::cancel(&visit.library, &visit.actor, visit.fields.decode()?).await?)))
+    site.action("/staff/members/cancel", Staff, async |request| {
+        Ok(Done::saying(hold_text(&holds::cancel(&request.library, &request.actor, request.fields.decode()?).await?)))
     });
-    site.action("/staff/members/fine", Staff, async |visit| {
-        let Some((kind, _)) = ENTRIES.into_iter().find(|(kind, _)| kind.word() == visit.fields.get("kind")) else {
+    site.action("/staff/members/fine", Staff, async |request| {
+        let Some((kind, _)) = ENTRIES.into_iter().find(|(kind, _)| kind.word() == request.fields.get("kind")) else {
             refuse!(invalid, "invalid_request", "Choose what kind of entry it is.");
         };
-        fines::post(&visit.library, &visit.actor, kind, visit.fields.decode()?).await?;
+        fines::post(&request.library, &request.actor, kind, request.fields.decode()?).await?;
         Ok(Done::saying(format!("Recorded the {kind}.")))
     });
 }
@@ -72,9 +77,9 @@ const ENTRIES: [(EntryKind, &str); 4] = [
     (EntryKind::Refund, "Refund"),
 ];
 
-async fn find(visit: Arc<Visit>) -> Result<Page> {
-    let (words, page) = (visit.fields.get("q"), operations::Page { limit: Some(ROWS), ..visit.fields.decode()? });
-    let found = members::find(&visit.library, &visit.actor, words, page).await?;
+async fn find(request: Arc<PageRequest>) -> Result<Page> {
+    let (words, page) = (request.fields.get("q"), Paging { limit: Some(ROWS), ..request.fields.decode()? });
+    let found = accounts::find(&request.library, &request.actor, words, page).await?;
     let rows = html! {
         @for member in &found.members { tr {
             td { a href=(member_address(member.card.as_str())) { (member.name) } @if member.blocked.is_some() { " " span.pill.late { "Blocked" } } }
@@ -86,40 +91,40 @@ async fn find(visit: Arc<Visit>) -> Result<Page> {
         .heading { h1 { "Members" } a.button href="/staff/members/new" { "Register a member" } }
         (search_box("/staff/members", "A name, card, email or phone", words))
         @if found.members.is_empty() { p.panel { "No member was found." } }
-        @else { (layout::table("Members", &["Name", "Card", "Category", "Email", "Phone"], rows)) }
-        (layout::pager(&visit, "/staff/members", page.offset as usize, ROWS as usize, found.more))
+        @else { (tables::table("Members", &["Name", "Card", "Category", "Email", "Phone"], rows)) }
+        (tables::pager(&request, "/staff/members", page.offset as usize, ROWS as usize, found.more))
     };
     Ok(Page::new("Members", body))
 }
 
-async fn show(visit: Arc<Visit>) -> Result<Page> {
-    let account = members::show(&visit.library, &visit.actor, Some(visit.fields.get("card"))).await?;
+async fn show(request: Arc<PageRequest>) -> Result<Page> {
+    let account = accounts::show(&request.library, &request.actor, Some(request.fields.get("card"))).await?;
     let (member, card) = (&account.member, ("card", account.member.card.as_str()));
-    let statement = fines::statement(&visit.library, &visit.actor, card.1).await?;
+    let statement = fines::statement(&request.library, &request.actor, card.1).await?;
     let body = html! {
         .heading {
             div { h1 { (member.name) } p.muted { "Card " (member.card) } }
             .actions {
-                (visit.form("/staff/desk").button("Lend to them", &[("scan", card.1)]))
-                (visit.form("/staff/members/pin").button("Give a new PIN", &[card]))
+                (request.form("/staff/desk").button("Lend to them", &[("scan", card.1)]))
+                (request.form("/staff/members/pin").button("Give a new PIN", &[card]))
             }
         }
         @for problem in &account.problems { p.notice.bad { (problem) } }
         .columns {
-            (loans(&visit, &account))
-            (holds(&visit, &account))
+            (loans(&request, &account))
+            (holds(&request, &account))
             section.panel {
                 h2 { "Details" }
-                (visit.form("/staff/members/edit").editing().with("Save", &[("whose", card.1)], |form| fields(form, Some(&account))))
+                (request.form("/staff/members/edit").editing().with("Save", &[("whose", card.1)], |form| fields(form, Some(&account))))
             }
             section.panel {
                 h2 { "Fines" }
-                (account::ledger(&statement, account.accruing))
-                (visit.form("/staff/members/fine").with("Record", &[card], |form| html! {
+                (ledger(&statement, account.accruing))
+                (request.form("/staff/members/fine").with("Record", &[card], |form| html! {
                     (form.choice("kind", "Kind", ENTRIES, "")) (form.text("amount", "Amount, if not all", BLANK)) (form.text("note", "Note", BLANK))
                 }))
                 details { summary { "Erase this member" }
-                    (visit.form("/staff/members/erase").with("Erase", &[card], |form| form.tick("sure", "This can't be undone", false)))
+                    (request.form("/staff/members/erase").with("Erase", &[card], |form| form.tick("sure", "This can't be undone", false)))
                 }
             }
         }
@@ -127,8 +132,8 @@ async fn show(visit: Arc<Visit>) -> Result<Page> {
     Ok(Page::new(&member.name, body))
 }
 
-fn loans(visit: &Visit, account: &Account) -> Markup {
-    let (renewal, member) = (visit.form("/staff/members/renew"), ("member", account.member.card.as_str()));
+fn loans(request: &PageRequest, account: &Account) -> Markup {
+    let (renewal, member) = (request.form("/staff/members/renew"), ("member", account.member.card.as_str()));
     html! {
         section.panel {
             .heading { h2 { "Loans" } @if account.loans.len() > 1 { (renewal.button("Renew all", &[member])) } }
@@ -138,8 +143,8 @@ fn loans(visit: &Visit, account: &Account) -> Markup {
                     div {
                         p.title { a href=(copy_address(loan.barcode.as_str())) { (loan.title) } }
                         p { @match loan.outcome {
-                            Some(outcome) => span.pill.late { (super::reports::in_words(outcome.word())) },
-                            None => (account::due(loan, visit.information.today)),
+                            Some(outcome) => span.pill.late { (tables::in_words(outcome.word())) },
+                            None => (due(loan, request.information.today)),
                         } }
                     }
                     @if loan.outcome.is_none() { (renewal.button_for("Renew", &loan.title, &[member, ("barcodes", loan.barcode.as_str())])) }
@@ -149,18 +154,18 @@ fn loans(visit: &Visit, account: &Account) -> Markup {
     }
 }
 
-fn holds(visit: &Visit, account: &Account) -> Markup {
+fn holds(request: &PageRequest, account: &Account) -> Markup {
     let card = ("card", account.member.card.as_str());
     html! {
         section.panel {
             h2 { "Holds" }
             ul.rows { @for hold in &account.holds {
                 li {
-                    div { p.title { a href=(books::address(hold.id)) { (hold.title) } } p.sentence { (hold_state(hold)) } }
-                    (visit.form("/staff/members/cancel").button_for("Cancel", &hold.title, &[card, ("book", &hold.id.to_string())]))
+                    div { p.title { a href=(work_address(hold.id)) { (hold.title) } } p.sentence { (hold_state(hold)) } }
+                    (request.form("/staff/members/cancel").button_for("Cancel", &hold.title, &[card, ("book", &hold.id.to_string())]))
                 }
             } }
-            (visit.form("/staff/members/hold").with("Place a hold", &[card], |form| form.required("book", "A title, ISBN or barcode", BLANK)))
+            (request.form("/staff/members/hold").with("Place a hold", &[card], |form| form.required("book", "A title, ISBN or barcode", BLANK)))
         }
     }
 }

@@ -6,8 +6,10 @@ use maud::html;
 
 use crate::error::Result;
 use crate::http::fields::{invalid, link};
-use crate::http::pages::{Page, Role::Staff, Site, books::short_day, layout, visit::Visit};
-use crate::operations::outbox;
+use crate::http::pages::components::{books::short_day, layout, layout::Page};
+use crate::http::pages::{request::PageRequest, route_table::Site};
+use crate::http::route::Role::Staff;
+use crate::operations::circulation::outbox;
 
 const DAYS_OFFERED: i64 = 7;
 
@@ -15,10 +17,10 @@ pub(super) fn add_to(site: &mut Site) {
     site.page("/staff/notices", Staff, show);
 }
 
-async fn show(visit: Arc<Visit>) -> Result<Page> {
-    let today = visit.information.today;
-    let day = visit.fields.find("day").map_or(Ok(today), str::parse).map_err(invalid)?;
-    let letters = outbox::letters(&visit.library, &visit.actor, Some(day)).await?.letters;
+async fn show(request: Arc<PageRequest>) -> Result<Page> {
+    let today = request.information.today;
+    let day = request.fields.find("day").map_or(Ok(today), str::parse).map_err(invalid)?;
+    let letters = outbox::letters(&request.library, &request.actor, Some(day)).await?.letters;
     let body = html! {
         .unprinted {
             h1 { "Notices to print" }

@@ -5,17 +5,19 @@ use std::sync::Arc;
 use maud::html;
 
 use crate::error::Result;
-use crate::http::pages::{Page, Role::Staff, Site, drawings, visit::Visit};
-use crate::operations::overview::{self, Queue, Week};
+use crate::http::pages::components::{drawings, layout::Page};
+use crate::http::pages::{addresses::title_address, request::PageRequest, route_table::Site};
+use crate::http::route::Role::Staff;
+use crate::operations::reports::overview::{self, Queue, Week};
 
 pub(super) fn add_to(site: &mut Site) {
     site.page("/staff", Staff, show);
 }
 
-async fn show(visit: Arc<Visit>) -> Result<Page> {
-    let now = overview::overview(&visit.library, &visit.actor).await?;
+async fn show(request: Arc<PageRequest>) -> Result<Page> {
+    let now = overview::overview(&request.library, &request.actor).await?;
     let week = |week: &Week| (week.monday.civil().strftime("%-d %b").to_string(), week.loans);
-    let queue = |queue: &Queue| (html! { a href=(super::titles::address(queue.id)) { (queue.title) } }, queue.holds);
+    let queue = |queue: &Queue| (html! { a href=(title_address(queue.id)) { (queue.title) } }, queue.holds);
     let figures = [
         (now.on_loan, "on loan", "/staff/reports?name=loans-per-month"),
         (now.overdue.iter().map(|band| band.loans).sum(), "overdue", "/staff/reports?name=overdue"),

@@ -5,47 +5,49 @@ use std::sync::Arc;
 use maud::{Markup, html};
 
 use crate::calendar::WEEKDAYS;
-use crate::desk::wording::dates_moved;
+use crate::desk::wording::{closure_text, dates_moved};
 use crate::error::Result;
-use crate::http::fields::invalid;
-use crate::http::pages::forms::BLANK;
-use crate::http::pages::{Done, Page, Role::Staff, Site, about, layout, visit::Visit};
+use crate::http::pages::components::{forms::BLANK, layout::Page, tables};
+use crate::http::pages::request::PageRequest;
+use crate::http::pages::route_table::{Done, Site};
+use crate::http::{fields::invalid, route::Role::Staff};
 use crate::library::Settings;
-use crate::operations::calendar::{self, CalendarView};
-use crate::operations::policy::{self, PolicyView};
-use crate::operations::settings;
+use crate::operations::admin::{calendar, calendar::CalendarView, policy, policy::PolicyView, settings};
 
 pub(super) fn add_to(site: &mut Site) {
     site.page("/staff/rules", Staff, show);
-    site.action("/staff/rules/hours", Staff, async |visit| {
+    site.action("/staff/rules/hours", Staff, async |request| {
         let day = |day| {
             format!(
                 "{day}={}",
-                Some(visit.fields.get(day).trim()).filter(|hours| !hours.is_empty()).unwrap_or("closed")
+                Some(request.fields.get(day).trim()).filter(|hours| !hours.is_empty()).unwrap_or("closed")
             )
         };
         Ok(moved(
             "Saved the hours.",
-            calendar::set_hours(&visit.library, &visit.actor, &WEEKDAYS.map(day).join(" ")).await?,
+            calendar::set_hours(&request.library, &request.actor, &WEEKDAYS.map(day).join(" ")).await?,
         ))
     });
-    site.action("/staff/rules/close", Staff, async |visit| {
-        Ok(moved("Saved the closure.", calendar::close(&visit.library, &visit.actor, visit.fields.decode()?).await?))
+    site.action("/staff/rules/close", Staff, async |request| {
+        Ok(moved(
+            "Saved the closure.",
+            calendar::close(&request.library, &request.actor, request.fields.decode()?).await?,
+        ))
     });
-    site.action("/staff/rules/reopen", Staff, async |visit| {
-        let day = visit.fields.get("day").parse().map_err(invalid)?;
-        Ok(moved("Removed the closure.", calendar::reopen(&visit.library, &visit.actor, day).await?))
+    site.action("/staff/rules/reopen", Staff, async |request| {
+        let day = request.fields.get("day").parse().map_err(invalid)?;
+        Ok(moved("Removed the closure.", calendar::reopen(&request.library, &request.actor, day).await?))
     });
-    site.action("/staff/rules/policy", Staff, async |visit| {
-        policy::set(&visit.library, &visit.actor, visit.fields.decode()?).await?;
+    site.action("/staff/rules/policy", Staff, async |request| {
+        policy::set(&request.library, &request.actor, request.fields.decode()?).await?;
         Ok(Done::saying("Saved the policy. Loans that have begun keep their terms."))
     });
-    site.action("/staff/rules/remove", Staff, async |visit| {
-        policy::remove(&visit.library, &visit.actor, visit.fields.decode()?).await?;
+    site.action("/staff/rules/remove", Staff, async |request| {
+        policy::remove(&request.library, &request.actor, request.fields.decode()?).await?;
         Ok(Done::saying("Removed the policy."))
     });
-    site.action("/staff/rules/settings", Staff, async |visit| {
-        settings::change(&visit.library, &visit.actor, visit.fields.decode()?).await?;
+    site.action("/staff/rules/settings", Staff, async |request| {
+        settings::change(&request.library, &request.actor, request.fields.decode()?).await?;
         Ok(Done::saying("Saved the settings."))
     });
 }
@@ -54,20 +56,21 @@ fn moved(said: &str, view: CalendarView) -> Done {
     Done::saying(format!("{said} {}", dates_moved(&view).unwrap_or_default()))
 }
 
-async fn show(visit: Arc<Visit>) -> Result<Page> {
-    let (calendar, policies) = (calendar::show(&visit.library).await?, policy::list(&visit.library).await?.policies);
-    let (settings, hours) = (settings::show(&visit.library, &visit.actor).await?, &visit.information.calendar);
+async fn show(request: Arc<PageRequest>) -> Result<Page> {
+    let (calendar, policies) =
+        (calendar::show(&request.library).await?, policy::list(&request.library).await?.policies);
+    let (settings, hours) = (settings::show(&request.library, &request.actor).await?, &request.information.calendar);
     let body = html! {
         h1 { "Rules" }
         .columns {
             section.panel {
                 h2 { "Closures" }
                 ul.rows { @for closure in &calendar.closures {
-                    @let said = about::closed(closure);
-                    li { p { (said) } (visit.form("/staff/rules/reopen").button_for("Remove", &said, &[("day", &closure.from.to_string())])) }
+                    @let said = closure_text(closure);
+                    li { p { (said) } (request.form("/staff/rules/reopen").button_for("Remove", &said, &[("day", &closure.from.to_string())])) }
                 } }
                 p.muted { "Due dates and pickup deadlines that fall on a closure move to the next open day." }
-                (visit.form("/staff/rules/close").with("Close the library", &[], |form| html! {
+                (request.form("/staff/rules/close").with("Close the library", &[], |form| html! {
                     (form.input("date", "from", "First day", BLANK, true)) (form.input("date", "to", "Last day", BLANK, false))
                     (form.text("reason", "Reason, which members see", BLANK))
                 }))
@@ -75,18 +78,18 @@ async fn show(visit: Arc<Visit>) -> Result<Page> {
             section.panel {
                 h2 { "Opening hours" }
                 p.muted { "Write them as 9:00-13:00, 14:00-17:30. An empty day is closed." }
-                (visit.form("/staff/rules/hours").with("Save the hours", &[], |form| html! {
+                (request.form("/staff/rules/hours").with("Save the hours", &[], |form| html! {
                     @for (number, day) in (1..).zip(WEEKDAYS) { (form.text(day, day, hours.hours_on(number))) }
                 }))
             }
         }
-        (policies_panel(&visit, &policies))
-        (settings_panel(&visit, &settings))
+        (policies_panel(&request, &policies))
+        (settings_panel(&request, &settings))
     };
     Ok(Page::new("Rules", body))
 }
 
-fn policies_panel(visit: &Visit, policies: &[PolicyView]) -> Markup {
+fn policies_panel(request: &PageRequest, policies: &[PolicyView]) -> Markup {
     let rows = html! {
         @for PolicyView { category, item_type, terms } in policies { tr {
             @let scope = [("category", category.as_deref().unwrap_or_default()), ("item_type", item_type.as_deref().unwrap_or_default())];
@@ -94,7 +97,7 @@ fn policies_panel(visit: &Visit, policies: &[PolicyView]) -> Markup {
             @for number in [terms.loan_days, terms.renewals, terms.max_loans, terms.max_holds, terms.grace_days] { td { (number) } }
             td { (terms.fine_per_day) } td { (terms.fine_cap.map(|cap| cap.to_string()).unwrap_or_default()) }
             td { @if category.is_some() || item_type.is_some() {
-                (visit.form("/staff/rules/remove").button_for("Remove", &format!("{} {}", scope[0].1, scope[1].1), &scope))
+                (request.form("/staff/rules/remove").button_for("Remove", &format!("{} {}", scope[0].1, scope[1].1), &scope))
             } }
         } }
     };
@@ -110,9 +113,9 @@ fn policies_panel(visit: &Visit, policies: &[PolicyView]) -> Markup {
     html! {
         section.panel {
             h2 { "Loan policies" }
-            (layout::table("Loan policies", &headings, rows))
+            (tables::table("Loan policies", &headings, rows))
             p.muted { "Leave the category and type empty for everyone and everything. A term left empty stays as it is." }
-            (visit.form("/staff/rules/policy").with("Set the policy", &[], |form| html! {
+            (request.form("/staff/rules/policy").with("Set the policy", &[], |form| html! {
                 (form.text("category", "Member category", BLANK)) (form.text("item_type", "Item type", BLANK))
                 @for (name, label) in numbers { (form.input("number", name, label, BLANK, false)) }
                 (form.text("fine_per_day", "Fine a day", BLANK)) (form.text("fine_cap", "Cap on a fine", BLANK))
@@ -121,7 +124,7 @@ fn policies_panel(visit: &Visit, policies: &[PolicyView]) -> Markup {
     }
 }
 
-fn settings_panel(visit: &Visit, settings: &Settings) -> Markup {
+fn settings_panel(request: &PageRequest, settings: &Settings) -> Markup {
     let days = [
         ("pickup_days", "Days on the hold shelf", settings.pickup_days),
         ("self_renewal_days", "Members renew in the last days", settings.self_renewal_days),
@@ -133,7 +136,7 @@ fn settings_panel(visit: &Visit, settings: &Settings) -> Markup {
     html! {
         section.panel {
             h2 { "Settings" }
-            (visit.form("/staff/rules/settings").editing().with("Save the settings", &[], |form| html! {
+            (request.form("/staff/rules/settings").editing().with("Save the settings", &[], |form| html! {
                 (form.required("name", "The library's name", Some(&settings.name))) (form.required("timezone", "Time zone", Some(&settings.timezone)))
                 @for (name, label, value) in days { (form.input("number", name, label, Some(value), true)) }
                 (form.text("debt_limit", "No loans when owing over", Some(settings.debt_limit)))

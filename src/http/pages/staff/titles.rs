@@ -2,127 +2,126 @@
 
 use std::sync::Arc;
 
-use axum::http::{Method, StatusCode};
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::{http::Method, http::StatusCode, response::IntoResponse, response::Redirect, response::Response};
 use maud::{Markup, html};
 
-use super::{copies, member_address, search_box};
 use crate::catalogue::Medium;
 use crate::desk::wording::hold_state;
 use crate::error::{Error, Result};
-use crate::http::fields::link;
-use crate::http::pages::forms::{BLANK, Form};
-use crate::http::pages::{Done, Page, Role::Staff, Site, books, layout, visit::Notice, visit::Visit, work};
-use crate::operations::find::{self, Find};
-use crate::operations::holds::{self, ListHolds};
-use crate::operations::lookup;
-use crate::operations::titles::{self, Edition, TitleFields, WorkView};
-use crate::values::{Isbn, WorkId};
+use crate::http::pages::addresses::{member_address, title_address, work_address};
+use crate::http::pages::components::forms::{BLANK, Form, search_box};
+use crate::http::pages::components::layout::{self, Page};
+use crate::http::pages::components::{books, copies::of_edition, tables};
+use crate::http::pages::request::PageRequest;
+use crate::http::pages::route_table::{Done, Site};
+use crate::http::{fields::link, remembered::Flash, route::Role::Staff};
+use crate::operations::cataloguing::{lookup, titles, titles::Edition, titles::TitleFields, titles::WorkView};
+use crate::operations::circulation::holds::{self, ListHolds};
+use crate::operations::discovery::find::{self, Find};
+use crate::values::Isbn;
 
 const ROWS: usize = 20;
 
 pub(super) fn add_to(site: &mut Site) {
     site.page("/staff/titles", Staff, find);
-    site.page("/staff/titles/new", Staff, async |visit| Ok(new_title(&visit, TitleFields::default(), None)));
+    site.page("/staff/titles/new", Staff, async |request| Ok(new_title(&request, TitleFields::default(), None)));
     site.add(Method::POST, "/staff/titles/look-up", Staff, look_up);
     site.page("/staff/titles/{id}", Staff, show);
-    site.action("/staff/titles/new", Staff, async |visit| {
-        Ok(saved("Added", titles::add(&visit.library, &visit.actor, visit.fields.decode()?).await?))
+    site.action("/staff/titles/new", Staff, async |request| {
+        Ok(saved("Added", titles::add(&request.library, &request.actor, request.fields.decode()?).await?))
     });
-    site.action("/staff/titles/edit", Staff, async |visit| {
+    site.action("/staff/titles/edit", Staff, async |request| {
         Ok(saved(
             "Saved",
-            titles::edit(&visit.library, &visit.actor, visit.fields.get("book"), visit.fields.decode()?).await?,
+            titles::edit(&request.library, &request.actor, request.fields.get("book"), request.fields.decode()?)
+                .await?,
         ))
     });
-    site.action("/staff/titles/remove", Staff, async |visit| {
-        let work = titles::remove(&visit.library, &visit.actor, visit.fields.get("book")).await?;
+    site.action("/staff/titles/remove", Staff, async |request| {
+        let work = titles::remove(&request.library, &request.actor, request.fields.get("book")).await?;
         Ok(Done::saying(format!("Removed {}. Undo, at the desk, brings it back.", work.holding.label))
             .then("/staff/titles"))
     });
 }
 
-pub fn address(work: WorkId) -> String {
-    format!("/staff/titles/{}", work.0)
-}
-
 fn saved(verb: &str, work: WorkView) -> Done {
     Done::saying([vec![format!("{verb} {}.", work.holding.label)], work.warnings].concat().join("\n"))
-        .then(address(work.holding.id))
+        .then(title_address(work.holding.id))
 }
 
-async fn find(visit: Arc<Visit>) -> Result<Page> {
-    let request = Find { limit: Some(ROWS), ..visit.fields.decode()? };
-    let (offset, found) = (request.offset, find::find(&visit.library, request).await?);
+async fn find(request: Arc<PageRequest>) -> Result<Page> {
+    let asked = Find { limit: Some(ROWS), ..request.fields.decode()? };
+    let (offset, found) = (asked.offset, find::find(&request.library, asked).await?);
     let rows = html! {
         @for work in &found.results { tr {
-            td.long { a href=(address(work.id)) { (work.title) } }
+            td.long { a href=(title_address(work.id)) { (work.title) } }
             td { (work.authors.first().map_or("", String::as_str)) }
             td { (books::medium_name(work.medium)) }
-            td { (books::state(work, visit.information.today)) }
+            td { (books::state(work, request.information.today)) }
         } }
     };
-    let isbn = Some(visit.fields.get("q")).filter(|typed| Isbn::typed(typed).is_some() && found.results.is_empty());
+    let isbn = Some(request.fields.get("q")).filter(|typed| Isbn::typed(typed).is_some() && found.results.is_empty());
     let body = html! {
         .heading { h1 { "Titles" } .actions { a.button.quiet href="/staff/titles/labels" { "Print labels" } a.button href="/staff/titles/new" { "Add a title" } } }
-        (search_box("/staff/titles", "A title, author, ISBN or barcode", visit.fields.get("q")))
+        (search_box("/staff/titles", "A title, author, ISBN or barcode", request.fields.get("q")))
         @if found.results.is_empty() {
-            .panel { p { "Nothing was found." } @if let Some(isbn) = isbn { (visit.form("/staff/titles/look-up").button("Look it up, to add it", &[("isbn", isbn)])) } }
-        } @else { (layout::table("Titles", &["Title", "Author", "Format", "Today"], rows)) }
-        (layout::pager(&visit, "/staff/titles", offset, ROWS, found.more))
+            .panel { p { "Nothing was found." } @if let Some(isbn) = isbn { (request.form("/staff/titles/look-up").button("Look it up, to add it", &[("isbn", isbn)])) } }
+        } @else { (tables::table("Titles", &["Title", "Author", "Format", "Today"], rows)) }
+        (tables::pager(&request, "/staff/titles", offset, ROWS, found.more))
     };
     Ok(Page::new("Titles", body))
 }
 
 /// It is posted, so that no link on another site can send an ISBN out in the library's name.
-async fn look_up(visit: Arc<Visit>) -> Result<Response> {
-    let given = TitleFields { isbns: vec![visit.fields.get("isbn").to_owned()], ..TitleFields::default() };
+async fn look_up(request: Arc<PageRequest>) -> Result<Response> {
+    let given = TitleFields { isbns: vec![request.fields.get("isbn").to_owned()], ..TitleFields::default() };
     if Isbn::typed(&given.isbns[0]).is_some()
-        && let Ok(work) = titles::show(&visit.library, &given.isbns[0]).await
+        && let Ok(work) = titles::show(&request.library, &given.isbns[0]).await
     {
-        visit.remembered()?.leave(Notice::Done("That ISBN is in the catalogue already; add a copy below.".to_owned()));
-        return Ok(Redirect::to(&address(work.holding.id)).into_response());
+        request.remembered()?.leave(Flash::Done("That ISBN is in the catalogue already; add a copy below.".to_owned()));
+        return Ok(Redirect::to(&title_address(work.holding.id)).into_response());
     }
-    let page = match lookup::complete(&visit.actor, &visit.app.options.open_library_url, given.clone()).await {
-        Ok(found) => new_title(&visit, found, Some(("good", "Open Library has this. Check it, and add it."))),
+    let page = match lookup::complete(&request.actor, &request.app.options.open_library_url, given.clone()).await {
+        Ok(found) => new_title(&request, found, Some(("good", "Open Library has this. Check it, and add it."))),
         Err(Error::Refused(refusal)) if refusal.code == "invalid_isbn" => {
-            new_title(&visit, given, Some(("bad", "That is not a valid ISBN.")))
+            new_title(&request, given, Some(("bad", "That is not a valid ISBN.")))
         }
         Err(Error::Refused(_)) => new_title(
-            &visit,
+            &request,
             given,
             Some(("bad", "Open Library has no book with that ISBN; fill the form in by hand.")),
         ),
         Err(Error::Failed(_)) => {
-            new_title(&visit, given, Some(("bad", "Open Library could not be asked; fill the form in by hand.")))
+            new_title(&request, given, Some(("bad", "Open Library could not be asked; fill the form in by hand.")))
         }
     };
-    Ok(visit.show(StatusCode::OK, page))
+    Ok(layout::respond(&request, StatusCode::OK, page))
 }
 
-fn new_title(visit: &Visit, given: TitleFields, remark: Option<(&str, &str)>) -> Page {
+fn new_title(request: &PageRequest, given: TitleFields, remark: Option<(&str, &str)>) -> Page {
     let body = html! {
         h1 { "Add a title" }
         @if let Some((tone, remark)) = remark { p.notice.(tone) role="status" { (remark) } }
         section.panel {
             h2 { "By ISBN" }
             p.muted { "Only the ISBN is sent to Open Library. Nothing is saved until you add the title." }
-            (visit.form("/staff/titles/look-up").with("Look it up", &[], |form| form.required("isbn", "ISBN", BLANK)))
+            (request.form("/staff/titles/look-up").with("Look it up", &[], |form| form.required("isbn", "ISBN", BLANK)))
         }
         section.panel {
             h2 { "Details" }
-            (visit.form("/staff/titles/new").with("Add the title", &[("back", "/staff/titles/new")], |form| fields(form, &given)))
+            (request.form("/staff/titles/new").with("Add the title", &[("back", "/staff/titles/new")], |form| fields(form, &given)))
         }
     };
     Page::new("Add a title", body)
 }
 
-async fn show(visit: Arc<Visit>) -> Result<Page> {
-    let id = work::id_in_path(&visit)?;
-    let view = titles::show(&visit.library, &id).await?;
-    let queue =
-        holds::list(&visit.library, &visit.actor, ListHolds { book: Some(id), ..ListHolds::default() }).await?.holds;
-    let (work, today) = (&view.holding, visit.information.today);
+async fn show(request: Arc<PageRequest>) -> Result<Page> {
+    let id = request.work_in_path()?;
+    let view = titles::show(&request.library, &id).await?;
+    let queue = holds::list(&request.library, &request.actor, ListHolds { book: Some(id), ..ListHolds::default() })
+        .await?
+        .holds;
+    let (work, today) = (&view.holding, request.information.today);
     let barcodes: Vec<&str> =
         view.editions.iter().flat_map(|edition| &edition.copies).map(|copy| copy.barcode.as_str()).collect();
     let waiting = html! {
@@ -136,27 +135,27 @@ async fn show(visit: Arc<Visit>) -> Result<Page> {
         .heading {
             div { h1 { (work.title) } (books::byline(work)) (books::state(work, today)) }
             .actions {
-                a.button.quiet href=(books::address(work.id)) { "As members see it" }
+                a.button.quiet href=(work_address(work.id)) { "As members see it" }
                 @if !barcodes.is_empty() { a.button.quiet href=(link("/staff/titles/labels", [("barcodes", barcodes.join("\n").as_str())])) { "Print labels" } }
             }
         }
-        @if !queue.is_empty() { h2 { "Queue" } (layout::table("Queue", &["Member", "Hold", "Expected"], waiting)) }
-        @for edition in &view.editions { (edition_panel(&visit, edition)) }
+        @if !queue.is_empty() { h2 { "Queue" } (tables::table("Queue", &["Member", "Hold", "Expected"], waiting)) }
+        @for edition in &view.editions { (edition_panel(&request, edition)) }
     };
     Ok(Page::new(&work.title, body))
 }
 
-fn edition_panel(visit: &Visit, edition: &Edition) -> Markup {
-    let (id, name) = (edition.title_id.to_string(), work::edition_name(edition));
-    let (book, editing) = ([("book", id.as_str())], visit.form("/staff/titles/edit").editing().about("book", &id));
+fn edition_panel(request: &PageRequest, edition: &Edition) -> Markup {
+    let (id, name) = (edition.title_id.to_string(), books::edition_name(edition));
+    let (book, editing) = ([("book", id.as_str())], request.form("/staff/titles/edit").editing().about("book", &id));
     html! {
         section.panel {
             h2 { (name) }
-            (copies::of_edition(visit, edition))
+            (of_edition(request, edition))
             details open[editing.was_refused()] {
                 summary { "Correct this edition" }
                 (editing.with("Save", &book, |form| fields(form, &TitleFields::of(edition))))
-                (visit.form("/staff/titles/remove").button_for("Remove it, with its copies", &name, &book))
+                (request.form("/staff/titles/remove").button_for("Remove it, with its copies", &name, &book))
             }
         }
     }

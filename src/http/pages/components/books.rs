@@ -1,0 +1,111 @@
+//! How a book is shown wherever it appears: its cover, its state at a glance, and its card.
+
+use maud::{Markup, html};
+
+use crate::catalogue::{Medium, main_title};
+use crate::http::fields::link;
+use crate::http::pages::{addresses::title_address, addresses::work_address, request::PageRequest};
+use crate::operations::cataloguing::titles::Edition;
+use crate::operations::discovery::availability::{Availability, Holding, Yours};
+use crate::values::{Day, text};
+
+const COVER_COLOURS: u32 = 8;
+
+/// Made from the title, since no picture is fetched from anywhere.
+pub fn cover(work: &Holding) -> Markup {
+    let colour = crc32fast::hash(work.title.as_bytes()) % COVER_COLOURS;
+    let surname = work.authors.first().and_then(|name| name.split(',').next()?.split(' ').next_back());
+    html! {
+        .cover.(format!("colour-{colour}")) aria-hidden="true" {
+            b { (text::excerpt(main_title(&work.title), 40)) } i { (surname.unwrap_or_default()) }
+        }
+    }
+}
+
+pub fn medium_name(medium: Medium) -> &'static str {
+    match medium {
+        Medium::Book => "Book",
+        Medium::LargePrint => "Large print",
+        Medium::Audio => "Audiobook",
+        Medium::Dvd => "DVD",
+        Medium::Music => "Music",
+        Medium::Ebook => "E-book",
+        Medium::Magazine => "Magazine",
+        Medium::Other => "Other",
+    }
+}
+
+/// "Mon 19 Oct", with the year if it is far off.
+pub fn short_day(day: Day, today: Day) -> String {
+    day.civil().strftime(if (day - today).abs() < 200 { "%a %-d %b" } else { "%-d %b %Y" }).to_string()
+}
+
+pub fn state(work: &Holding, today: Day) -> Markup {
+    let (tone, state) = match work.next_due_back {
+        _ if work.available > 0 => ("in", "On the shelf".to_owned()),
+        _ if work.copies == 0 => ("none", "No copy at present".to_owned()),
+        _ if work.copies == work.reference => ("none", "Read it in the library".to_owned()),
+        Some(due) => ("out", format!("Out, due back {}", short_day(due, today))),
+        None if work.overdue > 0 => ("out", "Out, and overdue".to_owned()),
+        None if work.on_loan > 0 => ("out", "Out".to_owned()),
+        None if work.set_aside > 0 => ("out", "Set aside for a hold".to_owned()),
+        None => ("none", "Being repaired".to_owned()),
+    };
+    let count = (work.available > 0 && work.copies > 1).then(|| format!("{} of {}", work.available, work.copies));
+    let queue = (work.available == 0 && work.holds_waiting > 0).then(|| format!("{} waiting", work.holds_waiting));
+    let details: Vec<String> = count.into_iter().chain(work.shelves.first().cloned()).chain(queue).collect();
+    html! { p.state { span.pill.(tone) { (state) } " " span.muted { (details.join(" · ")) } } }
+}
+
+/// The authors, year, medium and series, on one line.
+pub fn byline(work: &Holding) -> Markup {
+    html! {
+        p.byline {
+            @for (at, author) in work.authors.iter().take(3).enumerate() {
+                @if at > 0 { ", " }
+                a href=(link("/search", [("author", author.as_str())])) { (author) }
+            }
+            @if let Some(year) = work.year { span { (year) } }
+            @if work.medium != Medium::Book { span.tag { (medium_name(work.medium)) } }
+            @if let Some(series) = &work.series {
+                span { a href=(link("/search", [("series", series.as_str()), ("sort", "series")])) { (series) }
+                    @if let Some(number) = &work.series_number { " " (number) } }
+            }
+        }
+    }
+}
+
+pub fn card(request: &PageRequest, work: &Holding, actions: Markup) -> Markup {
+    html! {
+        li.book {
+            (cover(work))
+            div { p.title { a href=(work_address(work.id)) { (work.title) } } (byline(work)) (state(work, request.information.today)) (actions) }
+        }
+    }
+}
+
+/// What this visitor can do about the book.
+pub fn actions(request: &PageRequest, book: &Availability) -> Markup {
+    let (work, id) = (&book.holding, book.holding.id.to_string());
+    let can_be_had = work.available + work.on_loan + work.set_aside > 0;
+    let button = |action, label, field| request.form(action).button_for(label, &work.title, &[(field, &id)]);
+    html! {
+        .actions {
+            @match (&book.yours, request.who()) {
+                (_, Some(_)) if request.actor.is_staff() => a.button.quiet href=(title_address(work.id)) { "Edit, and see the queue" },
+                (Some(Yours::OnLoan { .. }), _) => (button("/account/renew", "Renew", "barcodes")),
+                (Some(_), _) => (button("/account/cancel", "Cancel my hold", "book")),
+                (None, Some(_)) if can_be_had => span.primary { (button("/account/hold", "Place a hold", "book")) },
+                (None, None) if can_be_had => a.button href=(link("/sign-in", [("next", work_address(work.id).as_str())])) { "Sign in to place a hold" },
+                _ => {}
+            }
+        }
+    }
+}
+
+pub fn edition_name(edition: &Edition) -> String {
+    let (details, isbn) = (&edition.details, edition.isbns.first().map(|isbn| format!("ISBN {isbn}")));
+    let facts = [details.edition.clone(), details.publisher.clone(), edition.year.map(|year| year.to_string()), isbn];
+    let facts: Vec<String> = facts.into_iter().flatten().collect();
+    if facts.is_empty() { edition.title.clone() } else { facts.join(" · ") }
+}

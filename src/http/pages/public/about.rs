@@ -1,0 +1,36 @@
+//! Visiting the library: its hours, its rules, and the page that staff write.
+
+use maud::{Markup, html};
+
+use crate::assistant::wording;
+use crate::desk::wording::closure_text;
+use crate::http::pages::{components::layout, components::layout::Page, route_table::Site};
+use crate::http::route::Role::Anyone;
+use crate::operations::admin::calendar::{self, CalendarView};
+
+pub(super) fn add_to(site: &mut Site) {
+    site.page("/about", Anyone, async |request| {
+        let (information, calendar) = (&request.information, calendar::show(&request.library).await?);
+        let body = html! {
+            h1 { "Visit " (information.name) }
+            .columns {
+                section.panel {
+                    h2 { "Opening hours" }
+                    p { (wording::day_hours(information, information.today)) }
+                    (week(&calendar))
+                    @for closure in &calendar.closures { p { (closure_text(closure)) } }
+                }
+                section.panel {
+                    h2 { "Borrowing" }
+                    p { (wording::rules(information)) }
+                    @if let Some(page) = &information.page { h2 { "Good to know" } (layout::lines(page)) }
+                }
+            }
+        };
+        Ok(Page::new("Visit", body))
+    });
+}
+
+fn week(calendar: &CalendarView) -> Markup {
+    html! { dl.pairs { @for day in &calendar.hours { dt { (day.day) } dd { (day.hours.as_deref().unwrap_or("Closed")) } } } }
+}
