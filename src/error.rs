@@ -25,6 +25,37 @@ pub struct Refusal {
     /// Each rule that stood in the way.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub reasons: Vec<Reason>,
+    /// What would put it right.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<Remedy>,
+}
+
+/// `wording::remedies` words these for each interface, since a flag is no use on a page.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "do", rename_all = "snake_case")]
+pub enum Remedy {
+    MapColumn { field: &'static str, likely: u32 },
+    NameEncoding { likely: &'static str },
+    ChooseDateOrder,
+    ChooseSheet,
+    LoadAsLoans,
+    LoadAsDelivery,
+    GiveCopies,
+    IgnoreOwnership,
+    ExportAsXml,
+    UndoImport,
+    GiveTitle,
+    AddCopy { title: i64 },
+    RestockCopy,
+}
+
+/// A remark on something that went ahead.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Advice {
+    pub text: String,
+    #[serde(skip)]
+    pub remedy: Option<Remedy>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -53,7 +84,7 @@ pub struct Reason {
 
 impl Refusal {
     pub fn new(kind: Kind, code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, kind, message: message.into(), choices: Vec::new(), reasons: Vec::new() }
+        Self { code, kind, message: message.into(), choices: Vec::new(), reasons: Vec::new(), remedy: None }
     }
 
     pub fn not_found(code: &'static str, message: impl Into<String>) -> Self {
@@ -74,6 +105,10 @@ impl Refusal {
 
     pub fn with_choices(self, choices: Vec<String>) -> Self {
         Self { choices, ..self }
+    }
+
+    pub fn with_remedy(self, remedy: Remedy) -> Self {
+        Self { remedy: Some(remedy), ..self }
     }
 
     /// The codes that would let staff go ahead, if every reason has one.
@@ -98,6 +133,18 @@ impl Reason {
 
     pub fn firm(code: &'static str, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), overridable: false }
+    }
+}
+
+impl Remedy {
+    pub fn after(self, text: impl Into<String>) -> Advice {
+        Advice { text: text.into(), remedy: Some(self) }
+    }
+}
+
+impl From<String> for Advice {
+    fn from(text: String) -> Self {
+        Self { text, remedy: None }
     }
 }
 
@@ -132,7 +179,11 @@ impl std::fmt::Display for Error {
 }
 
 /// Returns early with a refusal: `refuse!(conflict, "code", "Sentence about {this}.")`.
+/// A remedy goes after the code, as `"code" => remedy`.
 macro_rules! refuse {
+    ($kind:ident, $code:literal => $remedy:expr, $($message:tt)+) => {
+        return Err($crate::error::Refusal::$kind($code, format!($($message)+)).with_remedy($remedy).into())
+    };
     ($kind:ident, $code:literal, $($message:tt)+) => {
         return Err($crate::error::Refusal::$kind($code, format!($($message)+)).into())
     };

@@ -6,9 +6,9 @@ pub mod values;
 
 pub mod clock;
 pub mod db;
+pub mod http_client;
 pub mod library;
-pub mod priority;
-pub mod web;
+pub mod thread_priority;
 
 pub mod access;
 
@@ -22,6 +22,8 @@ pub mod members;
 pub mod operations;
 
 pub mod exchange;
+
+pub mod wording;
 
 pub mod agent;
 pub mod tools;

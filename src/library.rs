@@ -180,6 +180,11 @@ impl Library {
         }
     }
 
+    /// For a single read at the start of a command; see `db::on_one_connection`.
+    pub(crate) fn pool(&self) -> &SqlitePool {
+        &self.pool
+    }
+
     /// Whatever was deleted stays in the file or its log until this succeeds, which it can't while someone still reads
     /// the library as it was. It holds nobody up. The last program to close the library does the same.
     pub async fn overwrite_deleted(&self) -> Result<bool> {

@@ -7,7 +7,6 @@ use rmcp::model::{
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt, service::RequestContext};
 
 use crate::agent::{Call, Definition, Registry};
-use crate::assistant::wording;
 use crate::error::Result;
 use crate::tools::Fact;
 
@@ -51,7 +50,7 @@ impl ServerHandler for Server {
         let outcome = self.0.look_up(call).await;
         let mut value = outcome.for_model();
         // No check stands between this client's model and its user, so it gets the true sentence to copy.
-        outcome.result.iter().for_each(|fact| value["summary"] = wording::fact(fact).into());
+        outcome.result.iter().for_each(|fact| value["summary"] = fact.sentence().into());
         let content = vec![ContentBlock::text(value.to_string())];
         let mut result =
             if outcome.result.is_ok() { CallToolResult::success(content) } else { CallToolResult::error(content) };

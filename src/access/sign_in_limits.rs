@@ -183,14 +183,16 @@ mod tests {
 
     #[test]
     fn a_guesser_gets_few_tries_at_a_pin_and_its_owner_waits_for_none_of_them() {
-        let (limits, start) = (SignInLimits::default(), Instant::now());
+        let limits = SignInLimits::default();
+        let start = Instant::now();
         assert_eq!(guesses(&limits, start, |_| pin(1, "ada")), 39);
         assert_eq!(limits.book(&pin(2, "ada"), start + DAY - HOUR).map(|(wait, _)| wait), Ok(Duration::ZERO));
     }
 
     #[test]
     fn guessers_at_many_addresses_get_few_more_and_leave_the_owners_own_alone() {
-        let (limits, start) = (SignInLimits::default(), Instant::now());
+        let limits = SignInLimits::default();
+        let start = Instant::now();
         limits.acquit(limits.book(&pin(0, "ada"), start).unwrap().1, start);
         assert_eq!(guesses(&limits, start, |second| pin(second + 1, "ada")), 134);
         assert_eq!(limits.book(&pin(0, "ada"), start + DAY - HOUR).map(|(wait, _)| wait), Ok(Duration::ZERO));
@@ -198,14 +200,16 @@ mod tests {
 
     #[test]
     fn a_member_queues_with_a_guesser_at_their_own_address_and_is_not_refused() {
-        let (limits, start) = (SignInLimits::default(), Instant::now());
+        let limits = SignInLimits::default();
+        let start = Instant::now();
         (0..60).for_each(|card| _ = limits.book(&pin(1, &card.to_string()), start));
         assert_eq!(limits.book(&pin(1, "ada"), start).map(|(wait, _)| wait.as_secs()), Ok(61));
     }
 
     #[test]
     fn a_flood_of_unknown_cards_turns_no_newcomer_away() {
-        let (limits, start) = (SignInLimits::default(), Instant::now());
+        let limits = SignInLimits::default();
+        let start = Instant::now();
         assert_eq!(guesses(&limits, start, |second| pin(second, &second.to_string())), 86_399);
         assert!(limits.counts().len() <= MAX_COUNTS + 3);
     }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::turn::{self, ECHOED, ServerError, Turn};
-use crate::web;
+use crate::http_client;
 
 pub const MAX_TOKENS: u32 = 800;
 const BACKOFF: [Duration; 2] = [Duration::from_millis(400), Duration::from_millis(1200)];
@@ -68,7 +68,8 @@ impl Client {
         max_tokens: u32,
         deadline: Instant,
     ) -> Result<Turn, ModelError> {
-        let (mut backoff, mut tried) = (BACKOFF.into_iter(), vec![self.quirks.clone()]);
+        let mut backoff = BACKOFF.into_iter();
+        let mut tried = vec![self.quirks.clone()];
         let is_offered = |name: &str| tools.iter().any(|tool| tool["function"]["name"] == name);
         loop {
             let body = self.body(messages, tools, max_tokens);
@@ -119,7 +120,7 @@ impl Client {
         ));
         let http = match &mut self.http {
             Some(http) => http,
-            empty => empty.insert(web::client(&url)?),
+            empty => empty.insert(http_client::client(&url)?),
         };
         let request = self.endpoint.key.iter().fold(http.post(url).json(body), |request, key| request.bearer_auth(key));
         self.requests += 1;
@@ -128,7 +129,7 @@ impl Client {
             .headers()
             .get(RETRY_AFTER)
             .and_then(|value| Duration::try_from_secs_f64(value.to_str().ok()?.parse().ok()?).ok());
-        Ok((response.status().as_u16(), retry_after, web::body(response).await?))
+        Ok((response.status().as_u16(), retry_after, http_client::body(response).await?))
     }
 
     /// Only the server's origin is named, since a key may be part of its address.

@@ -176,7 +176,8 @@ impl<'a, T: ToolOutput> Dispatcher<'a, T> {
 
     /// Gives an outcome for every call, in order. Reads between two writes run together.
     pub async fn dispatch(&mut self, calls: Vec<Call>) -> &[Outcome<T>] {
-        let (registry, first) = (self.registry, self.outcomes.len());
+        let registry = self.registry;
+        let first = self.outcomes.len();
         let reads = |call: &Call| !matches!(registry.action(&call.name), Some(Handler::Write(_)));
         for group in calls.chunk_by(|a, b| reads(a) && reads(b)) {
             let outcomes = match registry.action(&group[0].name) {

@@ -54,8 +54,11 @@ pub async fn run<T: ToolOutput>(
 ) -> Ending {
     let tool = |tool: &super::Definition| json!({"type": "function", "function": {"name": tool.name, "description": tool.description, "parameters": tool.parameters}});
     let tools: Vec<Value> = dispatcher.registry.definitions().map(tool).collect();
-    let (mut current, mut ids) = (vec![message("user", question)], Vec::new());
-    let (mut deadline, mut cap, mut raised) = (Instant::now() + budget.time, MAX_TOKENS, RAISED_CAPS.into_iter());
+    let mut current = vec![message("user", question)];
+    let mut ids = Vec::new();
+    let mut deadline = Instant::now() + budget.time;
+    let mut cap = MAX_TOKENS;
+    let mut raised = RAISED_CAPS.into_iter();
     for _ in 0..budget.turns {
         let messages: Vec<Value> =
             [message("system", system)].into_iter().chain(earlier.messages()).chain(current.clone()).collect();

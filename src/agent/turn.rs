@@ -149,7 +149,8 @@ fn visible(content: &Value) -> String {
 /// The text before any call that was written into it, and those calls.
 fn without_calls(text: &str) -> (String, Vec<Call>) {
     let is_call = |value: &Value| value["name"].is_string() || value["function"]["name"].is_string();
-    let (mut calls, mut start) = (Vec::new(), CALL_MARKS.iter().filter_map(|mark| text.find(mark)).min());
+    let mut calls = Vec::new();
+    let mut start = CALL_MARKS.iter().filter_map(|mark| text.find(mark)).min();
     let mut from = 0;
     // A bound on attempts keeps a reply of nothing but brackets from taking quadratic time.
     for _ in 0..64 {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::draft::{Context, Draft};
 use super::intent::{self, Aspects, Background, Intent, MEDIA};
 use super::question::{Pause, Question};
-use super::{mention, vocabulary, wording};
+use super::{mention, vocabulary};
 use crate::agent::{Call, Dispatcher, Registry};
 use crate::catalogue::{Medium, search::Matched, search::has_words, series_place};
 use crate::error::Result;
@@ -16,6 +16,7 @@ use crate::operations::discovery::availability::{Availability, Holding};
 use crate::operations::discovery::{find::Found, information::Information};
 use crate::tools::Fact;
 use crate::values::text;
+use crate::wording;
 
 const MAX_BOOKS: usize = 6;
 const ABILITIES: &str = "I can tell you whether a book is in and when it is due back, where it is shelved, what we have by an author \
@@ -107,14 +108,21 @@ impl Answerer<'_, '_> {
                 }
                 self.draft.wants_change = self.draft.aspects.wants_change;
             }
-                        Intent::Perhaps(words) => {
+            Intent::Perhaps(words) => {
                 let found = self.find(json!({"query": self.question.typed(words)})).await?;
                 self.say(wording::perhaps(&found));
                 self.draft.suggestions.extend_from_slice(wording::offered(&found));
             }
             Intent::SameBooks if medium.is_some() => {
                 for work in &context.books {
-                    self.book(&work.authors.iter().take(1).fold(work.title.clone(), |title, author| format!("{title} by {author}"))).await?;
+                    self.book(
+                        &work
+                            .authors
+                            .iter()
+                            .take(1)
+                            .fold(work.title.clone(), |title, author| format!("{title} by {author}")),
+                    )
+                    .await?;
                 }
             }
             Intent::SameBooks => {
@@ -123,10 +131,12 @@ impl Answerer<'_, '_> {
                 }
             }
             Intent::Choice(at) => self.work(&context.choices[at]).await?,
-            Intent::ChoiceBy(author) => match context.choices.iter().find(|work| work.authors.iter().any(|name| has_words(name, &author))) {
-                Some(work) => self.work(work).await?,
-                None => self.listing("author", &author, &format!("by {author}")).await?,
-            },
+            Intent::ChoiceBy(author) => {
+                match context.choices.iter().find(|work| work.authors.iter().any(|name| has_words(name, &author))) {
+                    Some(work) => self.work(work).await?,
+                    None => self.listing("author", &author, &format!("by {author}")).await?,
+                }
+            }
             Intent::ByAuthor(author) => {
                 let same = context.books.first().and_then(|work| work.authors.first()).filter(|_| is_stand_in(&author));
                 let author = same.unwrap_or(&author);
@@ -140,7 +150,8 @@ impl Answerer<'_, '_> {
             Intent::Hours(day) => {
                 let information = self.information().await?;
                 self.say(day.map_or_else(|| wording::week(&information), |day| wording::day_hours(&information, day)));
-                let asks_if_open = !self.question.has("do you open|does the library open|close|closed|shut|not|when|what|or");
+                let asks_if_open =
+                    !self.question.has("do you open|does the library open|close|closed|shut|not|when|what|or");
                 let at = self.question.find("at").filter(|at| asks_if_open && at.end < self.question.words.len());
                 self.draft.at = at.map(|at| self.question.typed(at.end..self.question.words.len()).to_owned());
                 self.draft.hours = Some(day);
@@ -150,9 +161,20 @@ impl Answerer<'_, '_> {
                 let information = self.information().await?;
                 self.say(wording::rules(&information));
             }
-            Intent::Services => self.page_or("I have nothing recorded about that; please ask the staff at the desk.").await?,
-            Intent::Account => self.tool_or("my_account", json!({}), "To see your own loans, holds and fines, sign in with your card or ask at the desk.").await?,
-            Intent::Overdue if self.tools.registry.offers("my_account") => self.tool_or("my_account", json!({}), "").await?,
+            Intent::Services => {
+                self.page_or("I have nothing recorded about that; please ask the staff at the desk.").await?
+            }
+            Intent::Account => {
+                self.tool_or(
+                    "my_account",
+                    json!({}),
+                    "To see your own loans, holds and fines, sign in with your card or ask at the desk.",
+                )
+                .await?
+            }
+            Intent::Overdue if self.tools.registry.offers("my_account") => {
+                self.tool_or("my_account", json!({}), "").await?
+            }
             Intent::Overdue => self.tool_or("overdue_list", json!({}), "Only staff can see what is overdue.").await?,
             Intent::PullList => self.tool_or("pull_list", json!({}), "Only staff can see the pull list.").await?,
             Intent::Weather(location) if !location.is_empty() && self.tools.registry.offers("weather") => {
@@ -160,8 +182,10 @@ impl Answerer<'_, '_> {
                 self.draft.is_off_topic = true;
             }
             Intent::WhoHasIt => self.say(match self.tools.registry.offers("member_loans") {
-                true => "`bookdesk loan list --book BOOK` shows who has a book; members' names are kept out of this conversation.",
-                false => "I can't say who has borrowed a book or is waiting for it, but I can tell you when it is due back.",
+                true => "The loan list shows who has a book; members' names are kept out of this conversation.",
+                false => {
+                    "I can't say who has borrowed a book or is waiting for it, but I can tell you when it is due back."
+                }
             }),
             Intent::Change(book) => {
                 if let Some(words) = book {
@@ -170,7 +194,9 @@ impl Answerer<'_, '_> {
                 (self.draft.wants_change, self.draft.answers) = (true, !self.draft.about.is_empty());
                 self.draft.lines.retain(|_| self.draft.answers);
             }
-            Intent::Pleasantry if self.question.has("thanks|thank|cheers|ta|bye|goodbye") => self.shrug("You're welcome.".to_owned()),
+            Intent::Pleasantry if self.question.has("thanks|thank|cheers|ta|bye|goodbye") => {
+                self.shrug("You're welcome.".to_owned())
+            }
             Intent::Pleasantry => self.shrug(format!("Hello. {ABILITIES}")),
             Intent::Weather(_) | Intent::Unknown => self.not_understood(),
         }
@@ -277,7 +303,7 @@ impl Answerer<'_, '_> {
                     "We have no {medium} edition of \"{}\". We do have {}, which is {}.",
                     work.title,
                     work.label,
-                    wording::state(work)
+                    work.state()
                 ));
                 self.draft.suggestions.push(work.clone());
                 return Ok(());
@@ -412,7 +438,7 @@ impl Answerer<'_, '_> {
         let line = match self.tools.registry.offers(tool) {
             true => match self.call(tool, arguments).await {
                 Err(error) if error.refusal().is_some() => error.to_string(),
-                fact => wording::fact(&fact?),
+                fact => Fact::sentence(&fact?),
             },
             false => if_not_offered.to_owned(),
         };

@@ -12,7 +12,6 @@ mod model_turn;
 mod phrasing;
 mod question;
 mod vocabulary;
-pub mod wording;
 
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -1,11 +1,12 @@
 //! The model's part in an answer: what it is told, what its calls add, and whether its words stand.
 
-use super::{Answer, Source, check, draft::Draft, wording};
+use super::{Answer, Source, check, draft::Draft};
 use crate::agent::{Ending, Outcome};
 use crate::catalogue::search::Matched;
 use crate::operations::discovery::{availability::Availability, information::Information};
 use crate::tools::Fact;
 use crate::values::text;
+use crate::wording;
 
 const COULD_NOT_FINISH: &str = "Sorry, I couldn't finish that request.";
 /// It never changes, so that servers can cache it.
@@ -44,7 +45,7 @@ pub fn absorb(draft: &mut Draft, outcomes: &[Outcome<Fact>]) -> bool {
     let mut deeds: Vec<String> = outcomes
         .iter()
         .filter(is_news)
-        .map(|o| o.result.as_ref().map_or_else(|_| deed_refused(o), wording::fact))
+        .map(|o| o.result.as_ref().map_or_else(|_| deed_refused(o), Fact::sentence))
         .collect();
     text::dedup(&mut deeds);
     if outcomes.iter().any(|outcome| outcome.is_write && outcome.result.is_ok()) {
@@ -77,7 +78,7 @@ fn deed_refused(outcome: &Outcome<Fact>) -> String {
 }
 
 fn adopt(draft: &mut Draft, fact: &Fact) {
-    draft.lines.push(wording::fact(fact));
+    draft.lines.push(fact.sentence());
     let mut about = |book: std::sync::Arc<Availability>| {
         if !draft.about.iter().any(|known| known.holding.id == book.holding.id) {
             draft.about.push(book);

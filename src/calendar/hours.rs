@@ -18,7 +18,9 @@ table! {
 /// Reads "mon-fri=9-17 sat=10:00-13:00,14:00-16:00 sun=closed" as each named weekday and its hours, if it has any.
 pub fn parse_hours(written: &str) -> Result<Vec<(u8, Option<String>)>, String> {
     let written = written.to_lowercase().replace('–', "-");
-    let (mut week, mut days, mut spans) = (Vec::new(), Vec::new(), Vec::new());
+    let mut week = Vec::new();
+    let mut days = Vec::new();
+    let mut spans = Vec::new();
     let mut closed = false;
     let parts = written.split([' ', '=', ',', ';']).filter(|part| !part.is_empty());
     for part in parts.map(Some).chain([None]) {

@@ -38,8 +38,8 @@ pub fn author_key(title: &Title) -> String {
 
 /// Whether two records that lack a shared ISBN or id describe one edition.
 pub fn same_edition(a: &Title, b: &Title) -> bool {
-    let (isbns_agree, years_agree) =
-        (a.isbns.is_empty() || b.isbns.is_empty(), a.year.zip(b.year).is_none_or(|(a, b)| a == b));
+    let isbns_agree = a.isbns.is_empty() || b.isbns.is_empty();
+    let years_agree = a.year.zip(b.year).is_none_or(|(a, b)| a == b);
     (isbns_agree || share_isbn(a, b))
         && years_agree
         && same_work(a, b)

@@ -5,13 +5,13 @@
 pub mod copies;
 mod filter;
 mod grouping;
+pub mod index_check;
 mod naming;
 pub mod provenance;
 pub mod search;
 mod selection;
 mod title;
 pub mod titles;
-pub mod upkeep;
 
 pub use copies::{Copy, CopyStatus};
 pub use filter::TitleFilter;

@@ -3,16 +3,17 @@
 use std::io::IsTerminal;
 
 use super::{output::Status, output::cell, output::table, session::Session};
-use crate::desk::wording::{dates_moved, undone_text};
 use crate::error::{Result, refuse};
-use crate::operations::admin::calendar::{self, CalendarView, Close};
+use crate::operations::admin::calendar::{self, CalendarView, Close, SetHours};
 use crate::operations::admin::policy::{self, PolicyView, Scope, SetPolicy};
 use crate::operations::admin::settings::{self, ChangeSettings};
-use crate::operations::admin::{backup, daily, undo};
+use crate::operations::admin::undo::{self, UndoAction};
+use crate::operations::admin::{backup, daily};
 use crate::operations::circulation::outbox::{self, Letter};
 use crate::operations::paging::Paging;
 use crate::operations::reports::{lists, lists::Report, lists::plain, log, log::LogLine, log::ReadLog};
 use crate::values::{Day, text};
+use crate::wording::{dates_moved, undone_text};
 
 #[derive(clap::Subcommand)]
 pub enum CalendarCommand {
@@ -75,7 +76,7 @@ pub struct ReportArguments {
 pub async fn calendar(session: &Session, command: Option<CalendarCommand>) -> Result<Status> {
     let view = match command {
         Some(CalendarCommand::Hours { hours }) if !hours.is_empty() => {
-            calendar::set_hours(session.writing(), &session.staff, &hours.join(" ")).await?
+            calendar::set_hours(session.writing(), &session.staff, SetHours { hours: hours.join(" ") }).await?
         }
         Some(CalendarCommand::Close(request)) => calendar::close(session.writing(), &session.staff, request).await?,
         Some(CalendarCommand::Reopen { day }) => calendar::reopen(session.writing(), &session.staff, day).await?,
@@ -164,8 +165,8 @@ pub async fn daily(session: &Session, request: daily::RunDaily) -> Result<Status
     Ok(if sent.unsent > 0 || done.backup_error.is_some() { Status::Failed } else { Status::Done })
 }
 
-pub async fn notices(session: &Session, printed_on: Option<Day>) -> Result<Status> {
-    let found = outbox::letters(&session.library, &session.staff, printed_on).await?;
+pub async fn notices(session: &Session, request: outbox::AskLetters) -> Result<Status> {
+    let found = outbox::letters(&session.library, &session.staff, request).await?;
     session
         .out
         .show(&found, |found| if found.letters.is_empty() { "No notices.".to_owned() } else { letters(&found.letters) })
@@ -196,8 +197,8 @@ pub async fn report(session: &Session, ReportArguments { report, format, limit }
 
 pub async fn log(session: &Session, request: ReadLog) -> Result<Status> {
     let line = |event: &LogLine| {
-        let (card, undone) =
-            (event.card.as_ref().map(|card| format!(" [card {card}]")), event.undone.then_some(" (undone)"));
+        let card = event.card.as_ref().map(|card| format!(" [card {card}]"));
+        let undone = event.undone.then_some(" (undone)");
         format!(
             "{}  {}{}  {}{}{}\n",
             event.local_time,
@@ -215,7 +216,7 @@ pub async fn log(session: &Session, request: ReadLog) -> Result<Status> {
 }
 
 pub async fn undo(session: &Session, arguments: UndoArguments) -> Result<Status> {
-    let described = undo::undo(&session.library.dry_run(), &session.staff, None).await?;
+    let described = undo::undo(&session.library.dry_run(), &session.staff, UndoAction::default()).await?;
     if arguments.dry_run {
         return session.out.show(&described, |described| undone_text("Would undo", described));
     }
@@ -223,7 +224,6 @@ pub async fn undo(session: &Session, arguments: UndoArguments) -> Result<Status>
     if asks && !session.out.confirm(&format!("{}\nUndo it?", undone_text("Your last action was", &described))) {
         refuse!(conflict, "not_confirmed", "Nothing was undone.");
     }
-    session.out.show(&undo::undo(session.writing(), &session.staff, Some(described.action)).await?, |undone| {
-        undone_text("Undid", undone)
-    })
+    let undone = undo::undo(session.writing(), &session.staff, UndoAction { action: Some(described.action) }).await?;
+    session.out.show(&undone, |undone| undone_text("Undid", undone))
 }

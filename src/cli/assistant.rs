@@ -62,7 +62,8 @@ pub async fn ask(session: &Session, question: &str, arguments: AskArguments) -> 
 }
 
 pub async fn chat(session: &Session, arguments: AskArguments) -> Result<Status> {
-    let (mut assistant, mut editor) = (arguments.assistant(session).await?, DefaultEditor::new()?);
+    let mut assistant = arguments.assistant(session).await?;
+    let mut editor = DefaultEditor::new()?;
     let is_terminal = std::io::stdin().is_terminal();
     if is_terminal {
         session.out.warn("Ask about a book. Ctrl-C cancels a question, and Ctrl-D leaves.");
@@ -92,7 +93,8 @@ pub async fn mcp(session: &Session, arguments: ToolArguments) -> Result<Status> 
 }
 
 async fn turn(assistant: &mut Assistant, mut terminal: Terminal<'_>) -> Result<Status> {
-    let (out, verbose) = (terminal.session.out, terminal.arguments.verbose);
+    let out = terminal.session.out;
+    let verbose = terminal.arguments.verbose;
     let answer = assistant.ask(terminal.question, &mut terminal).await;
     drop(terminal);
     let answer = answer?;

@@ -4,16 +4,15 @@ use std::io::IsTerminal;
 
 use super::output::{Status, cell, fields, table};
 use super::session::Session;
-use crate::assistant::wording;
 use crate::catalogue::CopyStatus;
-use crate::desk::wording::put_aside;
 use crate::error::{Result, refuse};
-use crate::operations::cataloguing::copies::{self, CopyFields, CopyRecord};
+use crate::operations::cataloguing::copies::{self, AdoptLabel, CopyFields, CopyRecord};
+use crate::operations::cataloguing::lookup;
 use crate::operations::cataloguing::titles::{self, Edition, TitleFields, WorkView};
-use crate::operations::cataloguing::{lookup, works};
+use crate::operations::cataloguing::works::{self, JoinWorks};
 use crate::operations::discovery::availability::{self, AskAvailability, Holding};
 use crate::operations::discovery::find::{self, Find, Found};
-use crate::values::Barcode;
+use crate::wording::{self, put_aside};
 
 #[derive(clap::Subcommand)]
 pub enum TitleCommand {
@@ -49,8 +48,8 @@ pub enum TitleCommand {
     Join {
         /// The work to keep
         book: String,
-        /// The work to join to it
-        other: String,
+        #[command(flatten)]
+        request: JoinWorks,
     },
     /// Make one edition a work of its own
     #[command(after_help = "Example: bookdesk title split 9780007119318")]
@@ -89,12 +88,7 @@ pub enum CopyCommand {
     },
     /// Give an unknown label to an unlabelled copy of BOOK, or to a new copy or title
     #[command(after_help = "Example: bookdesk copy label 30500 Holes")]
-    Label {
-        /// The number on the label
-        barcode: Barcode,
-        #[command(flatten)]
-        named: Named,
-    },
+    Label(AdoptLabel),
     /// Show a copy, and who has it
     #[command(after_help = "Example: bookdesk copy show 30004")]
     Show(OneCopy),
@@ -114,7 +108,8 @@ pub enum CopyCommand {
 }
 
 pub async fn search(session: &Session, words: Vec<String>, request: Find) -> Result<Status> {
-    let (words, offset) = (words.join(" "), request.offset);
+    let words = words.join(" ");
+    let offset = request.offset;
     let found = find::find(&session.library, Find { words: words.clone(), ..request }).await?;
     session.out.show(&found, |found: &Found| {
         let row = |work: &Holding| {
@@ -129,7 +124,7 @@ pub async fn search(session: &Session, words: Vec<String>, request: Find) -> Res
             let state = if work.available > 0 {
                 format!("{} of {} on the shelf", work.available, work.copies)
             } else {
-                wording::state(work)
+                wording::standing(work)
             };
             [work.id.to_string(), title, cell(&work.authors.first()), cell(&work.year), state]
         };
@@ -176,8 +171,8 @@ pub async fn title(session: &Session, command: TitleCommand) -> Result<Status> {
         }
         TitleCommand::Edit { book, fields } => ("Saved", titles::edit(session.writing(), staff, &book, fields).await?),
         TitleCommand::Remove(Named { book }) => ("Removed", titles::remove(session.writing(), staff, &book).await?),
-        TitleCommand::Join { book, other } => {
-            ("Joined them as", works::join(session.writing(), staff, &book, &other).await?)
+        TitleCommand::Join { book, request } => {
+            ("Joined them as", works::join(session.writing(), staff, &book, request).await?)
         }
         TitleCommand::Split(Named { book }) => ("Split off", works::split(session.writing(), staff, &book).await?),
     };
@@ -224,7 +219,7 @@ fn work_text(work: &WorkView) -> String {
         ]);
         let copies = edition.copies.iter().map(|copy| {
             let barcode = format!("{}{}", copy.barcode, if copy.labelled { "" } else { " (no label)" });
-            [barcode, cell(&copy.shelf), cell(&copy.shelf_mark), copy.whereabouts.clone()]
+            [barcode, cell(&copy.shelf), cell(&copy.shelf_mark), copy.whereabouts.to_string()]
         });
         format!("\n\n{described}{}", table(&["Barcode", "Shelf", "Mark", "Today"], copies, "No copies."))
     };
@@ -244,9 +239,7 @@ pub async fn copy(session: &Session, command: CopyCommand) -> Result<Status> {
         CopyCommand::Show(one) => copies::show(&session.library, staff, &one.copy).await?,
         CopyCommand::Add { named, fields } => copies::add(session.writing(), staff, &named.book, fields).await?,
         CopyCommand::Edit { one, fields } => copies::edit(session.writing(), staff, &one.copy, fields).await?,
-        CopyCommand::Label { barcode, named } => {
-            copies::adopt_label(session.writing(), staff, barcode, &named.book).await?
-        }
+        CopyCommand::Label(request) => copies::adopt_label(session.writing(), staff, request).await?,
         CopyCommand::Withdraw(one) => mark(one, CopyStatus::Withdrawn).await?,
         CopyCommand::Missing(one) => mark(one, CopyStatus::Missing).await?,
         CopyCommand::Damaged(one) => mark(one, CopyStatus::Damaged).await?,

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use super::{access, admin, assistant, catalogue, files, lending, members, serving, session::Globals};
 use crate::operations::admin::{daily, init, settings};
-use crate::operations::circulation::{check_in, check_out, renew};
+use crate::operations::circulation::{check_in, check_out, outbox, renew};
 use crate::operations::discovery::{availability, find};
 use crate::operations::reports::log;
-use crate::values::Day;
 
 /// A town library's catalogue, lending desk and assistant
 #[derive(clap::Parser)]
@@ -113,11 +112,7 @@ pub enum Command {
     Daily(daily::RunDaily),
     /// Show the notices that are waiting to go out
     #[command(after_help = "Example: bookdesk notices --printed-on 2026-10-12")]
-    Notices {
-        /// Show again those that were printed on this day
-        #[arg(long, value_name = "DATE")]
-        printed_on: Option<Day>,
-    },
+    Notices(outbox::AskLetters),
     /// List overdue loans, copies to pull, the most borrowed and more
     #[command(after_help = "Example: bookdesk report overdue --format csv")]
     Report(admin::ReportArguments),

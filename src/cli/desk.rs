@@ -7,7 +7,7 @@ use tokio::sync::mpsc;
 use super::{output::Status, output::printable, session::Session};
 use crate::desk::{Desk, HELP};
 use crate::error::{Result, refuse};
-use crate::operations::admin::settings;
+use crate::operations::discovery::information;
 
 pub async fn desk(session: &Session, idle: u64) -> Result<Status> {
     if session.out.json {
@@ -15,7 +15,8 @@ pub async fn desk(session: &Session, idle: u64) -> Result<Status> {
     }
     let mut desk = Desk::new(session.writing().clone(), session.staff.clone());
     say(&format!("{HELP}, quit."))?;
-    let (mut lines, mut warned_on) = (typed_lines(), None);
+    let mut lines = typed_lines();
+    let mut warned_on = None;
     loop {
         let today = session.library.now().today;
         if warned_on.replace(today) != Some(today) {
@@ -51,7 +52,7 @@ fn typed_lines() -> mpsc::Receiver<String> {
 }
 
 async fn remind_of_daily(session: &Session) -> Result<()> {
-    match settings::show(&session.library, &session.staff).await?.daily_ran_on {
+    match information::information(&session.library).await?.daily_ran_on {
         Some(day) if session.library.now().today - day <= 1 => Ok(()),
         Some(day) => alert(&format!("`bookdesk daily` is overdue: it last ran on {}.", day.in_words())),
         None => alert("`bookdesk daily` has never run, so there are no notices and no backups."),

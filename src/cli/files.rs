@@ -5,13 +5,13 @@ use std::{fs::File, io::BufWriter, io::IsTerminal, path::Path, path::PathBuf, ti
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{output::Status, output::cell, output::table, session::Session};
-use crate::desk::wording::{import_outcome, import_undone_text};
 use crate::error::{Result, refuse};
-use crate::exchange::export::{self, ExportFormat};
-use crate::exchange::import::{self, Import, Kind, Remark, Report, undo, undo::PastImport, undo::UndoImport};
+use crate::exchange::export::{self, Export, ExportFormat};
+use crate::exchange::import::{self, Import, Remark, Report, undo, undo::PastImport, undo::UndoImport};
 use crate::formats::Source;
 use crate::operations::reports::stocktake::{self, Finding, Stocktake, TakeStock};
 use crate::values::text;
+use crate::wording::{Interface, import_outcome, import_undone_text};
 
 const REMARKS_SHOWN: usize = 10;
 /// A shorter import is over before a bar could be read.
@@ -50,12 +50,8 @@ enum ImportCommand {
 
 #[derive(clap::Args)]
 pub struct ExportArguments {
-    /// titles, members, loans or holds
-    #[arg(long, default_value = "titles")]
-    kind: Kind,
-    /// csv, xlsx, json, marc or marcxml [default: by the file's ending, or csv]
-    #[arg(long)]
-    format: Option<ExportFormat>,
+    #[command(flatten)]
+    request: Export,
     /// The file to write [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -106,10 +102,8 @@ async fn load(session: &Session, arguments: ImportArguments) -> Result<Status> {
     let library = if arguments.dry_run { session.library.dry_run() } else { session.writing().clone() };
     let encoding = arguments.request.encoding;
     let source = || Source::open(&arguments.file.unwrap_or_default(), encoding);
-    let (bar, began) = (
-        ProgressBar::new(1000).with_style(ProgressStyle::with_template("Loading {wide_bar} {percent}%")?),
-        Instant::now(),
-    );
+    let bar = ProgressBar::new(1000).with_style(ProgressStyle::with_template("Loading {wide_bar} {percent}%")?);
+    let began = Instant::now();
     let progress = |done: f64| {
         if began.elapsed() > BAR_DELAY {
             bar.set_position((done * 1000.0) as u64);
@@ -117,7 +111,7 @@ async fn load(session: &Session, arguments: ImportArguments) -> Result<Status> {
     };
     let report = import::import(&library, &session.staff, source, arguments.request, &progress).await;
     bar.finish_and_clear();
-    let report = report?;
+    let report = Interface::Commands.report(report?);
     session.out.show(&report, summary)?;
     Ok(if report.rejected_count > 0 { Status::Refused } else { Status::Done })
 }
@@ -139,7 +133,7 @@ fn summary(report: &Report) -> String {
     lines.extend((!unused.is_empty()).then(|| format!("Not used: {}.", unused.join(", "))));
     lines.extend(remarks("Warning", &report.warnings, report.warning_count));
     lines.extend(remarks("Rejected", &report.rejected, report.rejected_count));
-    lines.extend(report.notes.iter().cloned());
+    lines.extend(report.notes.iter().map(|note| note.text.clone()));
     lines.push(format!(
         "{}.{}",
         import_outcome(report),
@@ -157,32 +151,29 @@ fn remarks(kind: &str, remarks: &[Remark], count: usize) -> Vec<String> {
         .collect()
 }
 
-pub async fn export(session: &Session, ExportArguments { kind, format, output }: ExportArguments) -> Result<Status> {
+pub async fn export(session: &Session, ExportArguments { mut request, output }: ExportArguments) -> Result<Status> {
     let ending = output.as_ref().and_then(|path| path.extension()?.to_str()).map(str::to_lowercase);
     let by_ending = ending.and_then(|ending| ExportFormat::of_ending(&ending));
-    let format = format.or(by_ending).unwrap_or(if session.out.json { ExportFormat::Json } else { ExportFormat::Csv });
+    request.format = request.format.or(by_ending).or(session.out.json.then_some(ExportFormat::Json));
     let Some(path) = output.filter(|path| path != Path::new("-")) else {
-        if format == ExportFormat::Xlsx && std::io::stdout().is_terminal() {
+        if request.format == Some(ExportFormat::Xlsx) && std::io::stdout().is_terminal() {
             refuse!(invalid, "no_output", "A workbook can't be shown here; name a file with --output.");
         }
-        export::export(&session.library, &session.staff, kind, format, BufWriter::new(std::io::stdout())).await?;
+        export::export(&session.library, &session.staff, request, BufWriter::new(std::io::stdout())).await?;
         return Ok(Status::Done);
     };
     let draft = crate::db::files::draft_for(&path)?;
     let exported =
-        export::export(&session.library, &session.staff, kind, format, BufWriter::new(File::create(&draft)?)).await?;
+        export::export(&session.library, &session.staff, request, BufWriter::new(File::create(&draft)?)).await?;
     draft.persist(&path)?;
     session.out.show(&exported, |exported| {
-        format!(
-            "Wrote {} to {}.",
-            text::count(exported.records, kind.word().trim_end_matches('s'), kind.word()),
-            path.display()
-        )
+        let things = exported.kind.word();
+        format!("Wrote {} to {}.", text::count(exported.records, things.trim_end_matches('s'), things), path.display())
     })
 }
 
 pub async fn stocktake(session: &Session, arguments: StocktakeArguments) -> Result<Status> {
-    let scans = import::scans::read(&Source::open(&arguments.file, arguments.request.encoding)?)?;
+    let scans = import::stocktake_file::read(&Source::open(&arguments.file, arguments.request.encoding)?)?;
     let render = |found: &Stocktake| {
         let row = |f: &Finding| {
             [f.barcode.to_string(), f.title.clone(), cell(&f.shelf), cell(&f.shelf_mark), f.detail.clone()]

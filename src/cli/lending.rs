@@ -1,15 +1,17 @@
 //! `checkout`, `return`, `renew`, `loan` and `hold`.
 
 use super::{output::Status, output::cell, output::table, session::Session};
-use crate::desk::wording::{hold_state, hold_text, loans_text, put_aside, returned};
 use crate::error::Result;
 use crate::operations::circulation::check_in::{self, CheckIn, Return};
 use crate::operations::circulation::check_out::{self, CheckOut};
-use crate::operations::circulation::holds::{self, HoldView, ListHolds, PlaceHold, WhichHold};
+use crate::operations::circulation::holds::{
+    self, HoldView, ListHolds, PlaceHold, ReorderHold, SuspendHold, WhichHold,
+};
 use crate::operations::circulation::loans::{self, EditLoan, ListLoans, LoanView, Loans};
 use crate::operations::circulation::renew;
 use crate::operations::circulation::write_off::{self, WriteOff};
-use crate::values::{Day, Money};
+use crate::values::Money;
+use crate::wording::{hold_text, loans_text, put_aside, returned};
 
 #[derive(clap::Subcommand)]
 pub enum LoanCommand {
@@ -37,26 +39,14 @@ pub enum HoldCommand {
     Cancel(WhichHold),
     /// Pass a hold over, keeping its place
     #[command(after_help = "Example: bookdesk hold suspend M002 \"The Martian\" --until 2026-11-02")]
-    Suspend {
-        #[command(flatten)]
-        which: WhichHold,
-        /// The day on which it resumes by itself
-        #[arg(long, value_name = "DATE")]
-        until: Option<Day>,
-    },
+    Suspend(SuspendHold),
     /// End a suspension
     #[command(after_help = "Example: bookdesk hold resume M002 \"The Martian\"")]
     Resume(WhichHold),
     /// Move a hold to another place in its queue
     #[command(visible_alias = "move")]
     #[command(after_help = "Example: bookdesk hold reorder M007 \"The Martian\" --to 1")]
-    Reorder {
-        #[command(flatten)]
-        which: WhichHold,
-        /// Its new place, from 1
-        #[arg(long, visible_alias = "position", value_name = "N", default_value_t = 1)]
-        to: usize,
-    },
+    Reorder(ReorderHold),
     /// List active holds
     #[command(after_help = "Example: bookdesk hold list --book \"The Martian\"")]
     List(ListHolds),
@@ -115,9 +105,9 @@ pub async fn hold(session: &Session, command: HoldCommand) -> Result<Status> {
         }
         HoldCommand::Place(request) => holds::place(session.writing(), staff, request).await?,
         HoldCommand::Cancel(which) => holds::cancel(session.writing(), staff, which).await?,
-        HoldCommand::Suspend { which, until } => holds::suspend(session.writing(), staff, which, until).await?,
+        HoldCommand::Suspend(request) => holds::suspend(session.writing(), staff, request).await?,
         HoldCommand::Resume(which) => holds::resume(session.writing(), staff, which).await?,
-        HoldCommand::Reorder { which, to } => holds::reorder(session.writing(), staff, which, to).await?,
+        HoldCommand::Reorder(request) => holds::reorder(session.writing(), staff, request).await?,
     };
     session.out.show(&hold, hold_text)
 }
@@ -129,8 +119,7 @@ fn show_loans(session: &Session, verb: &str, receipt: &Loans) -> Result<Status> 
 
 pub fn loan_table(loans: &[LoanView], if_empty: &str) -> String {
     let row = |loan: &LoanView| {
-        let state =
-            loan.outcome.map(|outcome| outcome.word().replace('_', " ")).or(loan.overdue.then(|| "overdue".to_owned()));
+        let state = Some(loan.state()).filter(|_| loan.overdue || loan.outcome.is_some());
         [
             loan.due.map_or("no date".to_owned(), |due| due.to_string()),
             loan.barcode.to_string(),
@@ -146,7 +135,7 @@ pub fn loan_table(loans: &[LoanView], if_empty: &str) -> String {
 pub fn hold_table(holds: &[HoldView], if_empty: &str) -> String {
     let row = |hold: &HoldView| {
         let expected = hold.expected.map(|when| format!("{} ({} to {})", when.likely, when.earliest, when.latest));
-        [hold.title.clone(), hold.card.to_string(), hold.name.clone(), hold_state(hold), cell(&expected)]
+        [hold.title.clone(), hold.card.to_string(), hold.name.clone(), hold.progress().to_string(), cell(&expected)]
     };
     table(&["Title", "Card", "Name", "State", "Expected"], holds.iter().map(row), if_empty)
 }

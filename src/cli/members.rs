@@ -3,14 +3,14 @@
 use super::lending::{hold_table, loan_table};
 use super::output::{Status, cell, fields, table};
 use super::session::Session;
-use crate::desk::wording::{erased_text, pin_text};
 use crate::error::Result;
 use crate::lending::ledger::EntryKind;
 use crate::operations::circulation::fines::{self, Line, Post};
-use crate::operations::members::accounts::{self, Account, MemberFields, MemberView};
-use crate::operations::members::{privacy, sign_in};
-use crate::operations::paging::Paging;
+use crate::operations::members::accounts::{self, Account, FindMembers, MemberFields, MemberView};
+use crate::operations::members::privacy;
+use crate::operations::members::sign_in::{self, SetPin};
 use crate::values::Money;
+use crate::wording::{erased_text, pin_text};
 
 #[derive(clap::Subcommand)]
 pub enum MemberCommand {
@@ -35,16 +35,15 @@ pub enum MemberCommand {
         /// What to look for
         words: Vec<String>,
         #[command(flatten)]
-        page: Paging,
+        request: FindMembers,
     },
     /// Give a member a new PIN for the pages; by default, a made-up one
     #[command(after_help = "Example: bookdesk member pin M001")]
     Pin {
         #[command(flatten)]
         whose: Whose,
-        /// The PIN that they chose
-        #[arg(conflicts_with = "stdin")]
-        pin: Option<String>,
+        #[command(flatten)]
+        request: SetPin,
         #[command(flatten)]
         secret: super::access::Secret,
     },
@@ -91,8 +90,9 @@ pub async fn member(session: &Session, command: MemberCommand) -> Result<Status>
         MemberCommand::Show(whose) => {
             out.show(&accounts::show(&session.library, staff, Some(&whose.card)).await?, account_text)
         }
-        MemberCommand::Find { words, page } => {
-            out.show(&accounts::find(&session.library, staff, &words.join(" "), page).await?, |found| {
+        MemberCommand::Find { words, request } => out.show(
+            &accounts::find(&session.library, staff, FindMembers { words: words.join(" "), ..request }).await?,
+            |found| {
                 let row = |m: &MemberView| {
                     [m.card.to_string(), m.name.clone(), cell(&m.category), cell(&m.email), cell(&m.phone)]
                 };
@@ -102,11 +102,12 @@ pub async fn member(session: &Session, command: MemberCommand) -> Result<Status>
                     found.members.iter().map(row),
                     "No member was found.",
                 ) + more
-            })
-        }
-        MemberCommand::Pin { whose, pin, secret } => {
+            },
+        ),
+        MemberCommand::Pin { whose, request, secret } => {
             let set =
-                sign_in::set_pin(session.writing(), staff, &whose.card, pin.or(secret.read()?).as_deref()).await?;
+                sign_in::set_pin(session.writing(), staff, &whose.card, SetPin { pin: request.pin.or(secret.read()?) })
+                    .await?;
             out.show(&set, pin_text)
         }
         MemberCommand::Erase(whose) => {

@@ -94,7 +94,7 @@ async fn dispatch(session: &Session, globals: &Globals, command: Command) -> Res
         Command::Policy { command } => admin::policy(session, command).await,
         Command::Settings(request) => admin::settings(session, request).await,
         Command::Daily(request) => admin::daily(session, request).await,
-        Command::Notices { printed_on } => admin::notices(session, printed_on).await,
+        Command::Notices(request) => admin::notices(session, request).await,
         Command::Report(arguments) => admin::report(session, arguments).await,
         Command::Stocktake(arguments) => files::stocktake(session, arguments).await,
         Command::Serve(arguments) => serving::serve(session, arguments).await,

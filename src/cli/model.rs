@@ -37,7 +37,8 @@ impl ModelArguments {
     fn endpoint(&self, variable: impl Fn(&str) -> Option<String>) -> Result<Option<Endpoint>, &'static str> {
         let given =
             |value: Option<String>| value.map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
-        let (model, syntic_key) = (given(self.model.clone()), given(variable("SYNTIC_API_KEY")));
+        let model = given(self.model.clone());
+        let syntic_key = given(variable("SYNTIC_API_KEY"));
         let address = given(self.base_url.clone()).or(syntic_key.as_ref().map(|_| SYNTIC_URL.to_owned()));
         let Some(base_url) = address.and_then(|address| Url::parse(&address).ok()) else {
             return if model.is_some() { Err("--model needs --base-url, or SYNTIC_API_KEY") } else { Ok(None) };

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::error::{Error, Refusal, Result};
+use crate::wording::Interface;
 
 #[derive(Clone, Copy)]
 pub struct Output {
@@ -53,7 +54,10 @@ impl Output {
                     format!("Failed: {message}"),
                 )
             }
-            Error::Refused(refusal) => (Status::Refused, json!(refusal), refusal_text(refusal)),
+            Error::Refused(refusal) => {
+                let refusal = Interface::Commands.refusal(refusal);
+                (Status::Refused, json!(refusal), refusal_text(&refusal))
+            }
         };
         if self.json {
             let _ = self.show(&json!({"error": body}), |_| String::new());

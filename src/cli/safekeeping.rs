@@ -29,7 +29,8 @@ pub async fn restore(globals: &Globals, out: Output, file: &Path, despite_proble
     if globals.demo {
         refuse!(invalid, "demo_restore", "The demo library is thrown away, so nothing can be restored into it.");
     }
-    out.show(&backup::restore(&globals.path()?, &globals.staff(), file, despite_problems).await?, |restored| {
+    let path = globals.path()?;
+    out.show(&backup::restore(&path, &globals.staff_of(&path).await, file, despite_problems).await?, |restored| {
         let kept = restored.kept.as_ref().map(|kept| format!("\nThe file that it replaced is now {}.", kept.display()));
         format!(
             "Checked {}, and restored it as {}.{}",
@@ -41,7 +42,7 @@ pub async fn restore(globals: &Globals, out: Output, file: &Path, despite_proble
 }
 
 pub async fn check(path: &Path, globals: &Globals, out: Output, rebuild_index: bool) -> Result<Status> {
-    let checked = check::check(path, &globals.staff(), rebuild_index).await?;
+    let checked = check::check(path, &globals.staff_of(path).await, rebuild_index).await?;
     out.show(&checked, |checked| {
         let rebuilt = if checked.index_rebuilt { "Rebuilt the search index.\n" } else { "" };
         let sound = if checked.ok { "The file, the lending records and the search index are sound." } else { "" };

@@ -6,10 +6,13 @@ use tokio::net::TcpListener;
 use tracing::Level;
 
 use super::{model::ModelArguments, output::Status, session::Session};
+use crate::access::Role;
 use crate::error::Result;
 use crate::http::{self, Options};
 use crate::members::credentials::Holder;
-use crate::operations::{admin::credentials, cataloguing::lookup, members::sign_in};
+use crate::operations::admin::credentials::{self, NewSignIn};
+use crate::operations::cataloguing::lookup;
+use crate::operations::members::sign_in::{self, SetPin};
 
 #[derive(clap::Args)]
 pub struct ServeArguments {
@@ -36,9 +39,11 @@ pub struct ServeArguments {
 
 pub async fn serve(session: &Session, arguments: ServeArguments) -> Result<Status> {
     let ServeArguments { listen, public_url, model_per_client, model_per_day, open_library_url, .. } = arguments;
-    let (model, out) = (arguments.model.chosen(), session.out);
+    let model = arguments.model.chosen();
+    let out = session.out;
     let listener = TcpListener::bind(&listen).await.with_context(|| format!("could not listen on {listen}"))?;
-    let (address, stop) = (listener.local_addr()?, stopped()?);
+    let address = listener.local_addr()?;
+    let stop = stopped()?;
     let sign_ins = sign_ins(session).await?;
     out.warn(&format!("Listening on http://{address}"));
     out.warn_all(&sign_ins);
@@ -84,13 +89,15 @@ async fn sign_ins(session: &Session) -> Result<Vec<String>> {
         let hint = "No staff can sign in yet; `bookdesk staff add NAME` gives someone a password.";
         return Ok(is_locked_out.then(|| hint.to_owned()).into_iter().collect());
     }
-    let password = credentials::add_staff(library, staff, "librarian", None).await?.password.unwrap_or_default();
+    let manager = |name: &str| NewSignIn { name: name.to_owned(), role: Role::Manager };
+    let password =
+        credentials::add_staff(library, staff, manager("librarian"), None).await?.password.unwrap_or_default();
     let mut lines = vec!["Sample sign-ins:".to_owned(), format!("  Staff   name librarian, password {password}")];
     for card in ["M001", "M004"] {
-        let pin = sign_in::set_pin(library, staff, card, None).await?.pin.unwrap_or_default();
+        let pin = sign_in::set_pin(library, staff, card, SetPin::default()).await?.pin.unwrap_or_default();
         lines.push(format!("  Member  card {card}, PIN {pin}"));
     }
-    lines.push(format!("  API     token {}", credentials::add_token(library, staff, "demo").await?.token));
+    lines.push(format!("  API     token {}", credentials::add_token(library, staff, manager("demo")).await?.token));
     Ok(lines)
 }
 

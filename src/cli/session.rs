@@ -1,6 +1,6 @@
 //! The library that a command works on, and who is at the keyboard.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use tempfile::TempDir;
@@ -11,12 +11,11 @@ use crate::clock::Clock;
 use crate::error::Result;
 use crate::exchange::sample::{self, SAMPLE_DAY};
 use crate::library::Library;
-use crate::operations::admin::init::{self, Init};
+use crate::operations::{admin::init, admin::init::Init, members::sign_in};
 use crate::values::{Day, text};
 
 pub struct Session {
     pub library: Library,
-    /// Whoever can open the file is staff.
     pub staff: Actor,
     pub out: Output,
     trial_day: Option<Day>,
@@ -24,9 +23,18 @@ pub struct Session {
 }
 
 impl Globals {
-    pub fn staff(&self) -> Actor {
+    fn staff_name(&self) -> String {
         let names = [self.staff_name.clone(), std::env::var("USER").ok(), std::env::var("USERNAME").ok()];
-        Actor::staff(names.into_iter().flatten().find_map(|name| text::cleaned(&name)).unwrap_or("staff".to_owned()))
+        names.into_iter().flatten().find_map(|name| text::cleaned(&name)).unwrap_or("staff".to_owned())
+    }
+
+    /// For the commands that must work on a library that is damaged, or gone.
+    pub async fn staff_of(&self, path: &Path) -> Actor {
+        let name = self.staff_name();
+        let Ok(library) = Library::open(path, Clock::Real).await else { return Actor::manager(name) };
+        let staff = sign_in::at_keyboard(&library, &name).await;
+        library.close().await;
+        staff.unwrap_or_else(|_| Actor::manager(name))
     }
 
     pub fn path(&self) -> Result<PathBuf> {
@@ -50,7 +58,8 @@ impl Session {
             _ => globals.path()?,
         };
         let library = Library::open(&path, day.map_or(Clock::Real, Clock::OnDay)).await?;
-        Ok(Self { library, staff: globals.staff(), out, trial_day: globals.today, demo })
+        let staff = sign_in::at_keyboard(&library, &globals.staff_name()).await?;
+        Ok(Self { library, staff, out, trial_day: globals.today, demo })
     }
 
     /// The library, for a command that will change it.
@@ -93,7 +102,7 @@ pub struct Globals {
     /// Print one JSON document
     #[arg(long, global = true)]
     pub json: bool,
-    /// Your name, for the log and for undo [default: your login name]
+    /// Your name, for the log, for undo, and for your role if you have a sign-in [default: your login name]
     #[arg(long = "as", global = true, env = "BOOKDESK_STAFF", value_name = "NAME")]
     pub staff_name: Option<String>,
 }

@@ -2,19 +2,18 @@
 //!
 //! It knows no terminal and no page. Each scan or typed line goes in, and lines to show come out.
 
-pub mod wording;
-
-use self::wording::{loans_text, put_aside, returned, undone_text};
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::error::{Error, Refusal, Result};
 use crate::lending::HoldState;
 use crate::library::Library;
+use crate::operations::admin::undo::{self, UndoAction};
+use crate::operations::cataloguing::copies::{self, AdoptLabel};
 use crate::operations::circulation::check_in::{self, CheckIn};
 use crate::operations::circulation::check_out::{self, CheckOut};
 use crate::operations::circulation::renew::{self, Renew};
 use crate::operations::members::accounts::{self, MemberView};
-use crate::operations::{admin::undo, cataloguing::copies};
 use crate::values::{Barcode, Money, text};
+use crate::wording::{loans_text, put_aside, returned, undone_text};
 
 /// A member's turn ends after this long without a scan, so that the next person's returns are not lent to them.
 pub const IDLE_SECONDS: u64 = 45;
@@ -97,12 +96,12 @@ impl Desk {
             }
             (_, "help" | "?", "") => self.say(format!("{HELP}.")),
             (_, "undo", "") => {
-                let described = undo::undo(&library.dry_run(), staff, None).await?;
+                let described = undo::undo(&library.dry_run(), staff, UndoAction::default()).await?;
                 self.offer = Some(Offer::Undo(described.action));
                 self.say(undone_text("Your last action was", &described));
             }
             (Some(Offer::Undo(action)), "y" | "yes", "") => {
-                self.say(undone_text("Undid", &undo::undo(library, staff, Some(action)).await?))
+                self.say(undone_text("Undid", &undo::undo(library, staff, UndoAction { action: Some(action) }).await?))
             }
             (Some(Offer::Override(request)), "y" | "yes", "") => self.lend(request).await?,
             (Some(Offer::Renew(request)), "y" | "yes", "") => {
@@ -122,7 +121,9 @@ impl Desk {
         let invalid = |why| Refusal::invalid("invalid_field", format!("That can't be a barcode: {why}."));
         let label = barcode.parse().map_err(invalid)?;
         self.offer = Some(Offer::Label(barcode.clone()));
-        let copy = copies::adopt_label(&self.library, &self.staff, label, book).await?;
+        let copy =
+            copies::adopt_label(&self.library, &self.staff, AdoptLabel { barcode: label, book: book.to_owned() })
+                .await?;
         self.offer = None;
         self.say(format!("{barcode} is now a copy of \"{}\".", copy.title));
         if self.member.is_some() || copy.loan.is_some() || copy.hold.is_some() {
@@ -154,7 +155,7 @@ impl Desk {
         };
         let is_unknown = |refusal: &Refusal| refusal.code.starts_with("unknown_") && !scanned.contains(' ');
         if outcome.as_ref().err().and_then(Error::refusal).is_some_and(is_unknown) {
-            self.offer = Some(Offer::Label(scanned.to_owned()));
+            self.offer = self.staff.may(Action::LabelCopy).then(|| Offer::Label(scanned.to_owned()));
             // The books that follow a stranger's card must not be lent to the member before them.
             let shape = |number: &str| (number.len(), Barcode::key_of(number).chars().next());
             if let Some(member) = self.member.take_if(|member| shape(member.card.as_str()) == shape(scanned)) {
@@ -173,7 +174,7 @@ impl Desk {
             if refusal.reasons.iter().any(|reason| reason.code == "already_borrowed") {
                 let renewal = Renew { copies: request.copies, member: Some(request.card), overrides: Vec::new() };
                 self.offer = Some(Offer::Renew(renewal));
-            } else if let Some(codes) = refusal.overrides() {
+            } else if let Some(codes) = refusal.overrides().filter(|_| self.staff.may(Action::Override)) {
                 self.offer =
                     Some(Offer::Override(CheckOut { overrides: [codes, request.overrides].concat(), ..request }));
             }

@@ -6,7 +6,7 @@ use crate::clock::Clock;
 use crate::error::Result;
 use crate::formats::Source;
 use crate::library::Library;
-use crate::operations::admin::calendar::{self, Close};
+use crate::operations::admin::calendar::{self, Close, SetHours};
 use crate::operations::admin::policy::{self, Scope, SetPolicy};
 use crate::operations::admin::settings::{self, ChangeSettings};
 use crate::values::Day;
@@ -22,8 +22,10 @@ const FILES: [(&str, &str); 4] = [
 ];
 
 pub async fn fill(library: &Library) -> Result<()> {
-    let (library, staff) = (&library.with_clock(Clock::OnDay(SAMPLE_DAY)), &Actor::staff("sample"));
-    calendar::set_hours(library, staff, include_str!("../../seeds/hours.txt").trim()).await?;
+    let library = &library.with_clock(Clock::OnDay(SAMPLE_DAY));
+    let staff = &Actor::manager("sample");
+    calendar::set_hours(library, staff, SetHours { hours: include_str!("../../seeds/hours.txt").trim().to_owned() })
+        .await?;
     let christmas = Close {
         from: Day::constant(2026, 12, 24),
         to: Some(Day::constant(2026, 12, 28)),

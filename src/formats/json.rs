@@ -1,8 +1,11 @@
-//! JSON as a stream of objects: an array of them, one to a line, or an array inside a wrapper.
+//! JSON as a stream of objects.
+//!
+//! Every object at the top or in a list at the top is a record, unless the whole file is one object with a list
+//! under one of `RECORD_LISTS`: then that list has the records.
 
 use std::{cell::Cell, fmt, io, ops::ControlFlow};
 
-use serde::de::{DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
 use super::{MAX_COLUMNS, MAX_RECORD_BYTES, OnEach, Row, Source, join_list, record_limit::RecordLimit};
@@ -12,7 +15,6 @@ type Object = Map<String, Value>;
 
 /// Keys whose arrays are a record's copies, each of which gets a row.
 const COPY_LISTS: [&str; 3] = ["copies", "items", "holdings"];
-/// Keys of a wrapper under which the records stand.
 const RECORD_LISTS: [&str; 12] =
     ["books", "titles", "records", "results", "data", "rows", "docs", "items", "library", "members", "loans", "holds"];
 
@@ -40,11 +42,11 @@ pub fn each_row(source: &Source, visit: OnEach<Row>) -> Result<()> {
 pub fn each_object(source: &Source, visit: OnEach<Object>) -> Result<()> {
     let budget = Cell::new(MAX_RECORD_BYTES);
     let mut reader = serde_json::Deserializer::from_reader(io::BufReader::new(RecordLimit(source.text()?, &budget)));
-    let mut stream = Stream { visit, budget: &budget, depth: 0, count: 0, stopped: None };
+    let mut stream = Stream { source, visit, budget: &budget, count: 0, stopped: None };
     let outcome = loop {
-        match (&mut stream).deserialize(&mut reader) {
-            Ok(()) if reader.end().is_err() => {}
-            outcome => break outcome,
+        match stream.at(Place::Top).deserialize(&mut reader) {
+            Ok(_) if reader.end().is_err() => {}
+            outcome => break outcome.map(drop),
         }
     };
     match (stream.stopped, outcome) {
@@ -56,8 +58,19 @@ pub fn each_object(source: &Source, visit: OnEach<Object>) -> Result<()> {
     }
 }
 
+/// A file that is cut short counts as one, so that the error names the real fault.
+fn is_one_value(source: &Source) -> bool {
+    *source.is_one_json_value.get_or_init(|| {
+        source.text().is_ok_and(|text| {
+            let mut reader = serde_json::Deserializer::from_reader(text);
+            IgnoredAny::deserialize(&mut reader).is_err() || reader.end().is_ok()
+        })
+    })
+}
+
 fn keys(source: &Source) -> Result<Vec<String>> {
-    let (mut keys, mut known) = (Vec::new(), foldhash::HashSet::default());
+    let mut keys = Vec::new();
+    let mut known = foldhash::HashSet::default();
     each_object(source, &mut |object| {
         let (record, copies) = with_copies_apart(object);
         for key in copies.iter().chain([&record]).flat_map(Object::keys) {
@@ -101,72 +114,30 @@ fn as_text(value: &Value) -> String {
 
 /// Hands on each record as soon as it is read, so that a file of any size takes little memory.
 struct Stream<'a, 'v> {
+    source: &'a Source,
     visit: OnEach<'v, Object>,
     budget: &'a Cell<usize>,
-    /// How many arrays enclose the value being read.
-    depth: usize,
     count: usize,
     stopped: Option<Result<(), Error>>,
 }
 
-impl<'de> DeserializeSeed<'de> for &mut Stream<'_, '_> {
-    type Value = ();
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Top,
+    InList,
+    UnderListKey,
+}
 
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_any(self)
+/// Reads one value, and gives it back if it is neither a record nor a list of them.
+struct Reading<'s, 'a, 'v>(&'s mut Stream<'a, 'v>, Place);
+
+impl<'a, 'v> Stream<'a, 'v> {
+    fn at(&mut self, place: Place) -> Reading<'_, 'a, 'v> {
+        Reading(self, place)
     }
 }
 
-impl<'de> Visitor<'de> for &mut Stream<'_, '_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object for each record")
-    }
-
-    fn visit_unit<E>(self) -> Result<(), E> {
-        Ok(())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        self.depth += 1;
-        while items.next_element_seed(&mut *self)?.is_some() {}
-        self.depth -= 1;
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        let (mut object, before) = (Object::new(), self.count);
-        while let Some(key) = entries.next_key::<String>()? {
-            // Only the file's first value can be a wrapper, and a book's own "items" are its copies.
-            let is_book =
-                object.contains_key("title") && (object.contains_key("author") || object.contains_key("isbn"));
-            let wraps = self.depth == 0 && self.count == 0 && RECORD_LISTS.contains(&key.to_lowercase().as_str());
-            let field = match wraps && !is_book {
-                true => entries.next_value_seed(RecordsOrField(self))?,
-                false => Some(entries.next_value()?),
-            };
-            object.extend(field.map(|value| (key, value)));
-        }
-        if self.count > before {
-            return Ok(());
-        }
-        self.count += 1;
-        self.budget.set(MAX_RECORD_BYTES);
-        match (self.visit)(object) {
-            Ok(ControlFlow::Continue(())) => Ok(()),
-            stopped => {
-                self.stopped = Some(stopped.map(drop));
-                Err(A::Error::custom("stopped"))
-            }
-        }
-    }
-}
-
-/// Under a wrapper's key stand the records, unless it is a record's own field, as in `"library": "Central"`.
-struct RecordsOrField<'s, 'a, 'v>(&'s mut Stream<'a, 'v>);
-
-impl<'de> DeserializeSeed<'de> for RecordsOrField<'_, '_, '_> {
+impl<'de> DeserializeSeed<'de> for Reading<'_, '_, '_> {
     type Value = Option<Value>;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
@@ -176,17 +147,18 @@ impl<'de> DeserializeSeed<'de> for RecordsOrField<'_, '_, '_> {
 
 macro_rules! as_field {
     ($($method:ident: $kind:ty),+) => {$(
-        fn $method<E>(self, value: $kind) -> Result<Self::Value, E> {
-            Ok(Some(value.into()))
+        fn $method<E: serde::de::Error>(self, value: $kind) -> Result<Self::Value, E> {
+            let is_field = self.1 == Place::UnderListKey;
+            is_field.then(|| Some(value.into())).ok_or_else(|| E::custom("expected an object for each record"))
         }
     )+};
 }
 
-impl<'de> Visitor<'de> for RecordsOrField<'_, '_, '_> {
+impl<'de> Visitor<'de> for Reading<'_, '_, '_> {
     type Value = Option<Value>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("records or a field")
+        f.write_str("an object for each record")
     }
 
     as_field!(visit_str: &str, visit_bool: bool, visit_u64: u64, visit_i64: i64, visit_f64: f64);
@@ -195,11 +167,34 @@ impl<'de> Visitor<'de> for RecordsOrField<'_, '_, '_> {
         Ok(None)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
-        self.0.visit_seq(items).map(|()| None)
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+        while items.next_element_seed(self.0.at(Place::InList))?.is_some() {}
+        Ok(None)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Self::Value, A::Error> {
-        self.0.visit_map(entries).map(|()| None)
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
+        let Self(stream, place) = self;
+        let before = stream.count;
+        let mut object = Object::new();
+        while let Some(key) = entries.next_key::<String>()? {
+            let is_list_key = place != Place::InList && RECORD_LISTS.contains(&key.to_lowercase().as_str());
+            let field = match is_list_key && is_one_value(stream.source) {
+                true => entries.next_value_seed(stream.at(Place::UnderListKey))?,
+                false => Some(entries.next_value()?),
+            };
+            object.extend(field.map(|value| (key, value)));
+        }
+        if stream.count > before || place == Place::UnderListKey {
+            return Ok(Some(object.into()));
+        }
+        stream.count += 1;
+        stream.budget.set(MAX_RECORD_BYTES);
+        match (stream.visit)(object) {
+            Ok(ControlFlow::Continue(())) => Ok(None),
+            stopped => {
+                stream.stopped = Some(stopped.map(drop));
+                Err(A::Error::custom("stopped"))
+            }
+        }
     }
 }

@@ -3,13 +3,12 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, atomic::AtomicU64, atomic::Ordering::Relaxed};
 
 use anyhow::Context;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::error::{Refusal, Result, refuse};
+use crate::error::{Refusal, Remedy, Result, refuse};
 
 const MAX_FILE_BYTES: u64 = 4 << 30;
 
@@ -49,6 +48,7 @@ pub struct Source {
     encoding: Option<Encoding>,
     position: Arc<AtomicU64>,
     /// Finding them takes a whole reading.
+    pub(super) is_one_json_value: OnceLock<bool>,
     pub(super) json_keys: OnceLock<Vec<String>>,
     /// So does making sure that a workbook is no larger than it says.
     pub(super) is_size_checked: OnceLock<()>,
@@ -99,6 +99,7 @@ impl Source {
             format: Format::Delimited,
             encoding,
             position: Arc::default(),
+            is_one_json_value: OnceLock::new(),
             json_keys: OnceLock::new(),
             is_size_checked: OnceLock::new(),
         };
@@ -143,7 +144,7 @@ impl Source {
         self.needs_encoding(row, "windows-1252")
     }
 
-    pub(super) fn needs_encoding(&self, row: usize, likely: &str) -> Refusal {
+    pub(super) fn needs_encoding(&self, row: usize, likely: &'static str) -> Refusal {
         let expected = match (self.encoding, self.format) {
             (Some(Encoding::Standard(encoding)), _) => encoding.name(),
             (Some(Encoding::Marc8), _) => "MARC-8",
@@ -151,11 +152,8 @@ impl Source {
             (None, _) => "Unicode",
         };
         let unit = if matches!(self.format, Format::Delimited | Format::Json) { "Row" } else { "Record" };
-        let message = format!(
-            "{unit} {row} of {} is not {expected}; name the file's encoding, as in --encoding {likely}.",
-            self.name
-        );
-        Refusal::invalid("wrong_encoding", message)
+        Refusal::invalid("wrong_encoding", format!("{unit} {row} of {} is not {expected}.", self.name))
+            .with_remedy(Remedy::NameEncoding { likely })
     }
 
     pub(super) fn bytes(&self) -> BufReader<Reading> {
@@ -205,12 +203,8 @@ impl Source {
                 || bytes.starts_with(b"\x1f\x8b")
                 || text.matches('\0').count() > text.len() / 8 =>
             {
-                refuse!(
-                    invalid,
-                    "unknown_format",
-                    "{} is not a spreadsheet, MARC, JSON or text; if it is text, name its --encoding.",
-                    self.name
-                )
+                let remedy = Remedy::NameEncoding { likely: "utf-16" };
+                refuse!(invalid, "unknown_format" => remedy, "{} is not a spreadsheet, MARC, JSON or text. It may be text in another encoding.", self.name)
             }
             _ => Format::Delimited,
         })

@@ -1,6 +1,6 @@
 //! What every request shares.
 
-use super::{assistant::Model, options::Options, public_lane::PublicLane, sessions::Sessions};
+use super::{assistant::Model, options::Options, permission::Permissions, public_lane::PublicLane, sessions::Sessions};
 use crate::access::SignInLimits;
 use crate::library::Library;
 
@@ -10,6 +10,7 @@ pub struct App {
     pub library: Library,
     pub public: PublicLane,
     pub options: Options,
+    pub permissions: Permissions,
     pub is_loopback: bool,
     pub model: Model,
     pub sessions: Sessions,

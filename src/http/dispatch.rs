@@ -7,13 +7,12 @@ use axum::extract::{FromRequestParts, RawPathParams, Request};
 use axum::http::{Method, StatusCode, header, request::Parts};
 use axum::routing::{MethodFilter, on};
 use axum::{Router, response::Response};
-use futures_util::FutureExt;
 use tokio::{runtime::Handle, task::JoinSet};
 
 use super::public_lane::{Slot, overloaded};
-use super::route::{Incoming, Role, Route, log_failure};
-use super::{api, app::App, connections::Connection, guard, pages, sessions};
-use crate::access::Actor;
+use super::route::{Incoming, Route, log_failure};
+use super::{api, app::App, connections::Connection, guard, layers, pages, permission::Door, sessions};
+use crate::access::{Action, Actor};
 use crate::error::{Error, Refusal, Result};
 use crate::operations::members::sign_in;
 
@@ -22,7 +21,8 @@ const LONGEST_READ: Duration = Duration::from_secs(10);
 
 pub fn router(app: Arc<App>, routes: Vec<Route>) -> Router {
     let handler = |route: Route| {
-        let (app, route) = (app.clone(), Arc::new(route));
+        let app = app.clone();
+        let route = Arc::new(route);
         move |request: Request| answer(app, route, request)
     };
     let add = |router: Router, route: Route| {
@@ -31,34 +31,34 @@ pub fn router(app: Arc<App>, routes: Vec<Route>) -> Router {
     };
     let wrong_method = refusing(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", "That address takes another method.");
     let unknown = refusing(StatusCode::NOT_FOUND, "unknown_route", "There is nothing at that address.");
-    routes
-        .into_iter()
-        .fold(Router::new(), add)
-        .method_not_allowed_fallback(handler(wrong_method))
-        .fallback(handler(unknown))
+    let router = routes.into_iter().fold(Router::new(), add);
+    layers::around(router.method_not_allowed_fallback(handler(wrong_method)).fallback(handler(unknown)), &app.options)
 }
 
 /// A route like any other, so that a flood of such requests also waits its slot.
 fn refusing(status: StatusCode, code: &'static str, message: &'static str) -> Route {
-    let handler = Arc::new(move |incoming: Incoming| {
+    Route::new(Method::GET, code, Action::Browse, move |incoming| {
         let mut response = shown(is_api(&incoming.parts), &Refusal::not_found(code, message).into());
         *response.status_mut() = status;
-        std::future::ready(Ok(response)).boxed()
-    });
-    Route { method: Method::GET, path: code, role: Role::Anyone, handler }
+        std::future::ready(Ok(response))
+    })
 }
 
 async fn answer(app: Arc<App>, route: Arc<Route>, request: Request) -> Response {
     let began = Instant::now();
     let (parts, body) = request.into_parts();
     let is_api = is_api(&parts);
-    let response = handle(app.clone(), &route, parts, body).await.unwrap_or_else(|error| {
+    let has_cookie = !is_api && sessions::cookie(&app.options, &parts.headers).is_some();
+    let mut response = handle(app, &route, parts, body).await.unwrap_or_else(|error| {
         log_failure(route.path, &error);
         shown(is_api, &error)
     });
     // The route and not the address, which may hold a search or a card number.
     tracing::debug!(method = %route.method, route = route.path, status = response.status().as_u16(), time = ?began.elapsed());
-    guard::with_protections(&app, response)
+    if has_cookie && !response.headers().contains_key(header::CACHE_CONTROL) {
+        response.extensions_mut().insert(layers::Personal);
+    }
+    response
 }
 
 async fn handle(app: Arc<App>, route: &Arc<Route>, parts: Parts, body: axum::body::Body) -> Result<Response> {
@@ -76,7 +76,7 @@ async fn handle(app: Arc<App>, route: &Arc<Route>, parts: Parts, body: axum::bod
         library: app.library.clone(),
         client: guard::client(&app, connection.peer, &parts.headers),
         subject: String::new(),
-        role: route.role,
+        permission: route.permission,
         slot: Slot::default(),
         read_ahead: None,
         app: app.clone(),
@@ -87,7 +87,7 @@ async fn handle(app: Arc<App>, route: &Arc<Route>, parts: Parts, body: axum::bod
     };
     let changes = !route.method.is_safe();
     // A slow body must not hold a slot. The API knows its caller before it reads any.
-    if !is_staff && changes && !(is_api(&incoming.parts) && route.role == Role::Staff) {
+    if !is_staff && changes && !(is_api(&incoming.parts) && route.permission.door == Door::Staff) {
         incoming.read_ahead = Some(incoming.small_body().await);
     }
     let _serving = connection.begin_serving(is_staff);
@@ -95,13 +95,13 @@ async fn handle(app: Arc<App>, route: &Arc<Route>, parts: Parts, body: axum::bod
     if !is_staff {
         incoming.slot = app.public.wait_for_slot(incoming.client).await?;
         // A member's change takes the write lock, which a lowered thread must not hold.
-        if !(changes && route.role == Role::Member) {
+        if !(changes && route.permission.door == Door::Member) {
             threads = app.public.threads.clone();
             incoming.library = app.public.library.clone();
         }
     }
     let handling = run(route.clone(), incoming);
-    // A change runs to its end even if the client goes away. Either way, a panic is one request's failure.
+    // A change runs to its end even if the client goes away.
     if changes {
         return threads.spawn(handling).await?;
     }

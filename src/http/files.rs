@@ -1,26 +1,25 @@
 //! Files in and out, by way of temporary ones, so that neither their size nor a slow client holds the library up.
 
-use std::{io::BufWriter, io::Seek, sync::Arc, time::Duration};
+use std::{io::BufWriter, io::Seek, sync::Arc};
 
 use axum::body::{Body, Bytes};
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use futures_util::{Stream, StreamExt};
-use tokio::{io::AsyncReadExt, io::AsyncWriteExt, sync::Semaphore, sync::oneshot};
+use tokio::{io::AsyncWriteExt, sync::Semaphore, sync::oneshot};
+use tokio_util::io::ReaderStream;
 
 use crate::access::Actor;
 use crate::error::{Kind, Refusal, Result};
-use crate::exchange::export::{self, ExportFormat};
+use crate::exchange::export::{self, Export};
 use crate::exchange::import::{self, Import, Report, undo, undo::ImportUndone, undo::UndoImport};
 use crate::formats::{Encoding, SharedFile, Source};
 use crate::library::Library;
-use crate::priority;
+use crate::thread_priority;
 use crate::values::text;
 
 pub const MAX_UPLOAD_BYTES: usize = 1 << 30;
 
-/// An upload may take any time, as long as it keeps coming.
-pub const STALL: Duration = Duration::from_secs(30);
 /// Each trial has a copy of the library, so they take turns.
 static TRIALS: Semaphore = Semaphore::const_new(1);
 
@@ -32,23 +31,13 @@ pub struct Upload {
     file: SharedFile,
 }
 
-#[derive(serde::Deserialize, schemars::JsonSchema)]
-pub struct Export {
-    /// By default, titles
-    kind: Option<import::Kind>,
-    /// By default, csv
-    format: Option<ExportFormat>,
-}
-
 impl Upload {
     pub async fn receive<E>(name: &str, chunks: impl Stream<Item = Result<Bytes, E>>) -> Result<Self> {
-        let broken = || Refusal::invalid("upload_broken", "The file did not arrive whole.");
         let mut file = tokio::fs::File::from_std(tempfile::tempfile()?);
         let mut chunks = std::pin::pin!(chunks);
         let mut size = 0;
-        while let Some(chunk) = tokio::time::timeout(STALL, chunks.next()).await.map_err(|_| broken())?.map(Result::ok)
-        {
-            let chunk = chunk.ok_or_else(broken)?;
+        while let Some(chunk) = chunks.next().await.map(Result::ok) {
+            let chunk = chunk.ok_or_else(|| Refusal::invalid("upload_broken", "The file did not arrive whole."))?;
             size += chunk.len();
             require_small_enough(size)?;
             file.write_all(&chunk).await?;
@@ -81,7 +70,7 @@ impl Upload {
 }
 
 pub fn require_small_enough(bytes: usize) -> Result<()> {
-    let message = "An upload can have at most 1 GB; `bookdesk import` takes larger files.";
+    let message = "An upload can have at most 1 GB; the command line can import a larger file.";
     if bytes > MAX_UPLOAD_BYTES { Err(Refusal::new(Kind::TooLarge, "too_large", message).into()) } else { Ok(()) }
 }
 
@@ -112,20 +101,16 @@ async fn long_change<T: Send + 'static>(
         }
     };
     let runtime = tokio::runtime::Handle::current();
-    priority::in_background(move || runtime.block_on(trial)).await?
+    thread_priority::in_background(move || runtime.block_on(trial)).await?
 }
 
 pub async fn export(library: Library, actor: Actor, request: Export) -> Result<Response> {
-    let (kind, format) = (request.kind.unwrap_or(import::Kind::Titles), request.format.unwrap_or(ExportFormat::Csv));
     let mut file = tempfile::tempfile()?;
     let out = BufWriter::new(file.try_clone()?);
-    apart(async move { export::export(&library, &actor, kind, format, out).await }).await?;
+    apart(async move { export::export(&library, &actor, request, out).await }).await?;
     file.rewind()?;
-    let chunks = futures_util::stream::try_unfold(tokio::fs::File::from_std(file), async |mut file| {
-        let mut chunk = Vec::with_capacity(1 << 16);
-        std::io::Result::Ok((file.read_buf(&mut chunk).await? > 0).then_some((chunk, file)))
-    });
-    Ok(download(&format!("{kind}.{}", format.ending()), Body::from_stream(chunks)))
+    let name = format!("{}.{}", request.kind, request.format.unwrap_or_default().ending());
+    Ok(download(&name, Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::from_std(file), 1 << 16))))
 }
 
 /// `name` is the program's own, never a person's text.

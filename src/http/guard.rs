@@ -1,27 +1,23 @@
-//! What holds for every request and reply: whose site it came from, who the client is, and the protective headers.
+//! What holds for every request: whose site it came from, and who the client is.
 
 use std::net::{IpAddr, Ipv6Addr};
 
-use axum::http::{header, header::HeaderMap, header::HeaderValue, request::Parts, uri::Authority};
-use axum::response::Response;
+use axum::http::{header::HeaderMap, request::Parts, uri::Authority};
 use reqwest::Url;
 
 use super::app::App;
 use crate::error::{Kind, Refusal, Result};
-use crate::web;
-
-/// No script at all, and nothing from elsewhere.
-const POLICY: &str =
-    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+use crate::http_client;
 
 pub fn admit(app: &App, request: &Parts) -> Result<()> {
     let text = |name: &str| request.headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let forbid = |code, message| Err(Refusal::new(Kind::Forbidden, code, message).into());
-    let (host, public) = (text("host"), app.options.public_url.as_ref());
+    let host = text("host");
+    let public = app.options.public_url.as_ref();
     // Otherwise any web page could read a loopback server, by pointing a name of its own at this machine.
     let is_ours = |host: Authority| {
         let name = host.host().to_ascii_lowercase();
-        web::is_local(&name) || public.and_then(Url::host_str) == Some(&name)
+        http_client::is_local(&name) || public.and_then(Url::host_str) == Some(&name)
     };
     if app.is_loopback && host.is_some_and(|host| !host.parse().is_ok_and(is_ours)) {
         return forbid("foreign_host", "This server answers only to a loopback address, or to its --public-url.");
@@ -51,21 +47,4 @@ pub fn client(app: &App, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
         address => address,
     }
-}
-
-pub fn with_protections(app: &App, mut response: Response) -> Response {
-    let is_for_now = matches!(response.status().as_u16(), 429 | 503);
-    let headers = response.headers_mut();
-    if is_for_now {
-        headers.insert(header::RETRY_AFTER, HeaderValue::from_static("5"));
-    }
-    headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
-    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
-    // Libraries' computers are shared.
-    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
-    if app.options.is_https() {
-        headers.insert(header::STRICT_TRANSPORT_SECURITY, HeaderValue::from_static("max-age=31536000"));
-    }
-    response
 }

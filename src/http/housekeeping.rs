@@ -26,7 +26,8 @@ pub async fn keep_house(app: Arc<App>, mut stopped: watch::Receiver<()>) {
 
 /// `daily` is safe to repeat, and doing so each hour mails a ready hold on the day, and retries mail that failed.
 async fn round(app: &App, last_run: &mut Option<Instant>) -> Result<()> {
-    let (library, server) = (&app.library, &Actor::staff("server"));
+    let library = &app.library;
+    let server = &Actor::manager("server");
     let settings = settings::show(library, server).await?;
     library.follow(&settings)?;
     library.overwrite_deleted().await?;
@@ -35,7 +36,9 @@ async fn round(app: &App, last_run: &mut Option<Instant>) -> Result<()> {
     }
     *last_run = Some(Instant::now());
     let done = daily::daily(library, server, Default::default(), app.options.smtp_password.as_deref()).await?;
-    let (mailed, to_print, unsent) = (done.delivered.mailed, done.delivered.printed.len(), done.delivered.unsent);
+    let mailed = done.delivered.mailed;
+    let to_print = done.delivered.printed.len();
+    let unsent = done.delivered.unsent;
     if let Some(cause) = &done.backup_error {
         tracing::error!(?cause, "the backup failed");
     }

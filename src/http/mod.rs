@@ -9,8 +9,10 @@ mod fields;
 mod files;
 mod guard;
 mod housekeeping;
+mod layers;
 mod options;
 mod pages;
+mod permission;
 mod public_lane;
 mod rate_limit;
 mod remembered;
@@ -21,13 +23,13 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::{net::TcpListener, sync::watch};
 
-use self::{app::App, assistant::Model, public_lane::PublicLane, sessions::Sessions};
+use self::{app::App, assistant::Model, permission::Permissions, public_lane::PublicLane, sessions::Sessions};
 use crate::access::SignInLimits;
 use crate::error::Result;
 use crate::library::Library;
 
 pub use self::options::Options;
-pub use self::route::{Role, Route};
+pub use self::{permission::Door, route::Route};
 
 /// After this long, a client that never finishes its request no longer holds up the stop.
 const GRACE: Duration = Duration::from_secs(150);
@@ -44,7 +46,11 @@ pub async fn serve(
     stop: impl Future<Output = ()>,
 ) -> Result<()> {
     let library = library.with_own_writer().await?;
+    let routes = routes();
     let app = Arc::new(App {
+        permissions: Permissions(
+            routes.iter().map(|route| (route.method.clone(), route.path, route.permission)).collect(),
+        ),
         library: library.clone(),
         public: PublicLane::new(&library)?,
         is_loopback: listener.local_addr()?.ip().is_loopback(),
@@ -55,7 +61,7 @@ pub async fn serve(
     });
     let (stopping, stopped) = watch::channel(());
     let housekeeping = tokio::spawn(housekeeping::keep_house(app.clone(), stopped.clone()));
-    let server = tokio::spawn(connections::accept(listener, dispatch::router(app.clone(), routes()), stopped));
+    let server = tokio::spawn(connections::accept(listener, dispatch::router(app.clone(), routes), stopped));
     stop.await;
     tracing::info!("stopping, once the requests in hand are done");
     drop(stopping);

@@ -1,16 +1,12 @@
 //! Where everyone but staff is served: on lowered threads, with their own connections to the file, a few at a time.
 
-use std::collections::HashMap;
-use std::net::IpAddr;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::{collections::HashMap, net::IpAddr, sync::Arc, sync::Mutex, sync::PoisonError, time::Duration};
 
-use tokio::runtime::{Builder, Handle, Runtime};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::{runtime::Builder, runtime::Handle, runtime::Runtime, sync::OwnedSemaphorePermit, sync::Semaphore};
 
 use crate::error::{Error, Kind, Refusal, Result};
 use crate::library::Library;
-use crate::priority;
+use crate::thread_priority;
 
 const FOR_ALL: Limits = Limits { running: 6, admitted: 512 };
 /// Less than all, so that one client's flood leaves room for the others.
@@ -53,7 +49,7 @@ impl PublicLane {
     pub fn new(library: &Library) -> Result<Self> {
         let runtime = Builder::new_multi_thread()
             .thread_name("public")
-            .on_thread_start(priority::lower_this_thread)
+            .on_thread_start(thread_priority::lower_this_thread)
             .enable_all()
             .build()?;
         Ok(Self {

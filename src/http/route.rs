@@ -1,4 +1,4 @@
-//! A route: its address, the role that it needs, and its handler. There is no other way onto the router.
+//! A route: its address, its permission and its handler; and what a handler is given.
 
 use std::{net::IpAddr, sync::Arc, time::Duration};
 
@@ -7,8 +7,8 @@ use axum::http::{HeaderName, Method, StatusCode, request::Parts};
 use axum::response::Response;
 use futures_util::future::BoxFuture;
 
-use super::{app::App, public_lane::Slot, sessions::Session};
-use crate::access::Actor;
+use super::{app::App, permission::Permission, public_lane::Slot, sessions::Session};
+use crate::access::{Action, Actor};
 use crate::error::{Error, Kind, Refusal, Result};
 use crate::library::Library;
 
@@ -16,22 +16,15 @@ use crate::library::Library;
 const MAX_BODY_BYTES: usize = 64 << 10;
 const BODY_TIMEOUT: Duration = Duration::from_secs(20);
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Role {
-    Anyone,
-    Member,
-    Staff,
-}
-
 pub struct Route {
     pub method: Method,
     /// With at most one `{parameter}`.
     pub path: &'static str,
-    pub role: Role,
+    pub permission: Permission,
     pub(super) handler: Handler,
 }
 
-pub(super) type Handler = Arc<dyn Fn(Incoming) -> BoxFuture<'static, Result<Response>> + Send + Sync>;
+type Handler = Box<dyn Fn(Incoming) -> BoxFuture<'static, Result<Response>> + Send + Sync>;
 
 pub(super) struct Incoming {
     pub app: Arc<App>,
@@ -47,16 +40,21 @@ pub(super) struct Incoming {
     /// The path's parameter.
     pub subject: String,
     pub client: IpAddr,
-    /// What the route needs.
-    pub role: Role,
+    pub permission: Permission,
 }
 
-impl Role {
-    pub(super) fn admits(self, actor: &Actor) -> bool {
-        matches!(
-            (self, actor),
-            (Self::Anyone, _) | (Self::Member, Actor::Member(_)) | (Self::Staff, Actor::Staff { .. })
-        )
+impl Route {
+    pub(super) fn new<F>(
+        method: Method,
+        path: &'static str,
+        action: Action,
+        handler: impl Fn(Incoming) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<Response>> + Send + 'static,
+    {
+        let handler = Box::new(move |incoming| Box::pin(handler(incoming)) as BoxFuture<_>);
+        Self { method, path, permission: Permission::new(action, path), handler }
     }
 }
 

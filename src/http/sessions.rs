@@ -45,7 +45,8 @@ impl Sessions {
     /// The cookie's value, and its session.
     pub fn begin(&self, who: Option<SignedIn>) -> Result<(String, Arc<Session>)> {
         let session = Arc::new(Session { who, form_token: secrets::token()?, remembered: Remembered::default() });
-        let (cookie, mut all) = (secrets::token()?, self.all());
+        let cookie = secrets::token()?;
+        let mut all = self.all();
         if all.len() >= MAX_SESSIONS {
             // A flood of strangers must not sign anyone out.
             let first_to_go = all.iter().min_by_key(|(_, (used, session))| (session.who.is_some(), *used));

@@ -41,6 +41,14 @@ word_enum! {
 }
 
 impl Hold {
+    /// With an `edition`, no other will do.
+    pub fn placed(work_id: WorkId, edition: Option<TitleId>, member_id: Option<MemberId>, placed_on: Day) -> Self {
+        Self { work_id, title_id: edition, member_id, placed_on, ..Self::default() }
+    }
+
+    pub fn needed_until(self, not_needed_after: Option<Day>) -> Self {
+        Self { not_needed_after, ..self }
+    }
     /// The hold as it stands on `today`, whether or not `daily` has recorded that.
     pub fn as_of(&self, today: Day) -> Self {
         let last_day = match self.state {
@@ -50,9 +58,7 @@ impl Hold {
         };
         match last_day.filter(|&last| last < today) {
             Some(last) => self.ended(HoldState::Expired, last + 1),
-            None if self.resume_on.is_some_and(|day| day <= today) => {
-                Self { suspended: false, resume_on: None, ..self.clone() }
-            }
+            None if self.resume_on.is_some_and(|day| day <= today) => self.resumed(),
             None => self.clone(),
         }
     }
@@ -61,12 +67,55 @@ impl Hold {
         Self { state, ended_on: Some(day), ..self.clone() }
     }
 
+    pub fn made_ready(&self, copy: CopyId, day: Day, pickup_by: Day) -> Self {
+        Self { copy_id: Some(copy), ready_on: Some(day), ..self.clone() }.kept_until(pickup_by)
+    }
+
+    /// Of a hold whose copy is on the hold shelf. One that expired there comes back.
+    pub fn kept_until(&self, last: Day) -> Self {
+        Self { pickup_by: Some(last), ..self.revived() }
+    }
+
     /// A hold that expired, active again. If its copy has been cleared from the hold shelf, it waits for another.
     pub fn revived(&self) -> Self {
         match self.copy_id {
             Some(_) => Self { state: HoldState::Ready, ended_on: None, ..self.clone() },
-            None => Self { state: HoldState::Waiting, ended_on: None, ready_on: None, pickup_by: None, ..self.clone() },
+            None => self.waiting_again(),
         }
+    }
+
+    pub fn waiting_again(&self) -> Self {
+        Self { state: HoldState::Waiting, ended_on: None, ready_on: None, pickup_by: None, ..self.cleared() }
+    }
+
+    /// Any other copy that was kept for it stays on the hold shelf.
+    pub fn filled_by(&self, lent: CopyId, day: Day) -> Self {
+        Self { copy_id: self.copy_id.filter(|&kept| kept != lent), ..self.ended(HoldState::Filled, day) }
+    }
+
+    /// With its copy taken off the hold shelf.
+    pub fn cleared(&self) -> Self {
+        Self { copy_id: None, ..self.clone() }
+    }
+
+    pub fn suspended_until(&self, resume_on: Option<Day>) -> Self {
+        Self { suspended: true, resume_on, ..self.clone() }
+    }
+
+    pub fn resumed(&self) -> Self {
+        Self { suspended: false, resume_on: None, ..self.clone() }
+    }
+
+    pub fn with_priority(&self, priority: i64) -> Self {
+        Self { priority, ..self.clone() }
+    }
+
+    pub fn moved_to(&self, work_id: WorkId) -> Self {
+        Self { work_id, ..self.clone() }
+    }
+
+    pub fn on_any_edition(self) -> Self {
+        Self { title_id: None, ..self }
     }
 
     pub fn is_active(&self) -> bool {
@@ -127,7 +176,7 @@ pub async fn active_of_member(conn: &mut Conn, member: MemberId, today: Day) -> 
     Ok(holds.iter().map(|hold| hold.as_of(today)).filter(Hold::is_active).collect())
 }
 
-/// Holds that `as_of` would change.
+/// Holds that `as_of` would change. Every write asks, so SQL picks them; `tests/it/invariants.rs` binds the two.
 pub async fn lapsed(conn: &mut Conn, today: Day) -> Result<Vec<Hold>> {
     let sql = "SELECT * FROM holds WHERE ended_on IS NULL AND (resume_on <= ?1 \
                OR (state = 'ready' AND pickup_by < ?1) OR (state = 'waiting' AND not_needed_after < ?1))";

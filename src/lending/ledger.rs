@@ -64,9 +64,11 @@ struct Debt {
 
 /// Each charge as it stands once every payment and waiver has gone to the oldest that was open then.
 fn debts(entries: &[Entry]) -> Vec<Debt> {
-    let (mut debts, mut credit) = (Vec::<Debt>::new(), 0);
+    let mut debts = Vec::<Debt>::new();
+    let mut credit = 0;
     for entry in without_undone_settlements(entries) {
-        let (amount, mut waiver) = (entry.amount.0, 0);
+        let amount = entry.amount.0;
+        let mut waiver = 0;
         match entry.kind {
             EntryKind::Waiver => waiver = -amount,
             EntryKind::Payment | EntryKind::Refund => credit -= amount,

@@ -7,10 +7,12 @@ pub mod loans;
 pub mod notices;
 pub mod policies;
 pub mod rules;
+mod states;
 mod stock;
 pub mod tallies;
 
 pub use holds::{Hold, HoldState};
 pub use loans::{Loan, Outcome};
 pub use policies::{Policies, Terms};
+pub use states::{CopyState, HoldProgress, LoanState, WorkState};
 pub use stock::{Stock, Whereabouts};

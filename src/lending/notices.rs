@@ -47,7 +47,8 @@ word_enum! {
 
 /// The notice that a loan calls for today, given those already queued for it.
 pub fn called_for(loan: &Loan, earlier: &[&Notice], settings: &Settings, today: Day) -> Option<Notice> {
-    let (member_id, due) = (loan.member_id?, loan.due_on?);
+    let member_id = loan.member_id?;
+    let due = loan.due_on?;
     let kind = if due < today { NoticeKind::Overdue } else { NoticeKind::DueSoon };
     let same: Vec<&&Notice> = earlier.iter().filter(|notice| notice.kind == kind && notice.deadline == due).collect();
     let wanted = match same.last() {

@@ -29,7 +29,9 @@ impl Standing<'_> {
     pub fn problems(&self) -> Vec<Reason> {
         let mut reasons = self.member.card_problems(self.today);
         if self.balance > self.debt_limit {
-            let (card, balance, limit) = (&self.member.card, self.balance, self.debt_limit);
+            let card = &self.member.card;
+            let balance = self.balance;
+            let limit = self.debt_limit;
             reasons.push(Reason::overridable(
                 "owes_money",
                 format!("Card {card} owes {balance}, over the limit of {limit}."),

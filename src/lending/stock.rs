@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Hold, HoldState, Loan, holds, loans};
+use super::{CopyState, Hold, HoldState, Loan, holds, loans};
 use crate::catalogue::{Copy, Title, copies, titles};
 use crate::db::Conn;
 use crate::error::{Result, refuse};
@@ -91,6 +91,20 @@ impl Stock {
             (_, Some(hold)) => Whereabouts::ToClear(hold),
             _ if copy.status == crate::catalogue::CopyStatus::InStock => Whereabouts::Shelf,
             _ => Whereabouts::OutOfStock,
+        }
+    }
+
+    /// Gives each copy's state, for one working of the pull list.
+    pub fn states(&self) -> impl Fn(&Copy) -> CopyState {
+        let pulled = self.pull_list();
+        move |copy| match self.whereabouts(copy) {
+            Whereabouts::Shelf if copy.reference => CopyState::Reference,
+            Whereabouts::Shelf if pulled.iter().any(|(_, pulled)| pulled.id == copy.id) => CopyState::ToFetch,
+            Whereabouts::Shelf => CopyState::OnShelf,
+            Whereabouts::OnLoan(loan) => CopyState::OnLoan(loan.due_on),
+            Whereabouts::Kept(_) => CopyState::Kept,
+            Whereabouts::ToClear(_) => CopyState::ToClear,
+            Whereabouts::OutOfStock => CopyState::OutOfStock(copy.status),
         }
     }
 

@@ -1,5 +1,6 @@
 //! The store of what people and programs sign in with. It holds only hashes.
 
+use crate::access::{Actor, Role, Staff};
 use crate::db::{Conn, select, table};
 use crate::error::Result;
 use crate::values::{Day, MemberId, text, word_enum};
@@ -13,6 +14,7 @@ table! {
         name_key: String,
         hash: String,
         made_on: Day,
+        role: Role,
     }
 }
 
@@ -22,6 +24,17 @@ word_enum! {
         #[default]
         Staff = "staff",
         Token = "token",
+    }
+}
+
+impl Credential {
+    pub fn actor(self) -> Actor {
+        Actor::Staff(Staff {
+            id: Some(self.id),
+            name: self.name,
+            role: self.role,
+            is_token: self.kind == Holder::Token,
+        })
     }
 }
 

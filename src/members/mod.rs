@@ -102,16 +102,17 @@ pub async fn by_words_of_name(conn: &mut Conn, typed: &str, limit: i64) -> Resul
     select!(conn, sql, db::json(text::words(&name_key(typed)).map(|word| format!(" {word} "))), limit)
 }
 
-/// Members with a name whose words begin as typed, or with that text in a card, address or number.
-pub async fn matching(conn: &mut Conn, typed: &str, limit: i64) -> Result<Vec<Member>> {
+/// Members with a name whose words begin as typed; and, `with_details`, those with that text in a card, address or number.
+pub async fn matching(conn: &mut Conn, typed: &str, with_details: bool, limit: i64) -> Result<Vec<Member>> {
     // The plain test of one word spares most rows the slow test of them all.
     let sql = "SELECT * FROM members WHERE instr(card_key, ?2) OR instr(upper(email), ?2) OR instr(phone, ?2) \
                OR (?1 != '[]' AND instr(name_key, ?3) \
                    AND NOT EXISTS (SELECT 1 FROM json_each(?1) WHERE NOT instr(' ' || name_key, value))) \
                ORDER BY name LIMIT ?4";
     let key = name_key(typed);
-    let (starts, first) = (db::json(text::words(&key).map(|word| format!(" {word}"))), text::words(&key).next());
-    select!(conn, sql, starts, Barcode::key_of(typed), first, limit)
+    let starts = db::json(text::words(&key).map(|word| format!(" {word}")));
+    let first = text::words(&key).next();
+    select!(conn, sql, starts, with_details.then(|| Barcode::key_of(typed)), first, limit)
 }
 
 pub async fn keeping_history(conn: &mut Conn) -> Result<Vec<MemberId>> {

@@ -1,10 +1,11 @@
 //! The store of the audit trail: who did what, and the rows that it changed.
 
-use futures_util::stream::BoxStream;
+use futures_util::{TryStreamExt, stream::BoxStream};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sqlx::{AssertSqlSafe, types::Json};
 
+use crate::access::{Action, Actor, Undo};
 use crate::catalogue::Copy;
 use crate::db::{self, Conn, select, table};
 use crate::error::Result;
@@ -24,12 +25,12 @@ table! {
         day: Day,
         /// Nobody, when a member acted for themselves.
         staff: Option<String>,
-        name: String,
+        name: Action,
         /// Nothing, when the action cannot be undone.
         changes: Option<Json<Vec<Change>>>,
         undone: bool,
-        /// Set when `staff` is the name of a token.
-        token_id: Option<i64>,
+        staff_id: Option<i64>,
+        by_token: bool,
     }
 }
 
@@ -94,6 +95,19 @@ impl Event {
     }
 }
 
+/// The actor's last action that still stands, housekeeping aside.
+pub async fn last_of(conn: &mut Conn, actor: &Actor) -> Result<Option<i64>> {
+    let name = actor.staff().map(|staff| staff.name.as_str());
+    let sql = "SELECT id, name, staff_id FROM actions WHERE staff = ? AND NOT undone ORDER BY id DESC";
+    let mut latest = sqlx::query_as::<_, (i64, Action, Option<i64>)>(sql).bind(name).fetch(conn);
+    while let Some((id, action, staff_id)) = latest.try_next().await? {
+        if action.undo() != Undo::PassesOver && actor.is_logged_as(name, staff_id) {
+            return Ok(Some(id));
+        }
+    }
+    Ok(None)
+}
+
 pub async fn events_of(conn: &mut Conn, action: i64) -> Result<Vec<Event>> {
     select!(conn, "SELECT * FROM events WHERE action_id = ? ORDER BY id", action)
 }
@@ -101,8 +115,8 @@ pub async fn events_of(conn: &mut Conn, action: i64) -> Result<Vec<Event>> {
 /// The events of loans, holds and payments that still stand.
 pub fn dealings(conn: &mut Conn) -> BoxStream<'_, sqlx::Result<Event>> {
     let sql = "SELECT events.* FROM events JOIN actions ON actions.id = action_id \
-               WHERE NOT undone AND (loan_id IS NOT NULL OR hold_id IS NOT NULL OR name LIKE 'fine %')";
-    sqlx::query_as(sql).fetch(conn)
+               WHERE NOT undone AND (loan_id IS NOT NULL OR hold_id IS NOT NULL OR name IN (SELECT value FROM json_each(?)))";
+    sqlx::query_as(sql).bind(db::json(Action::OF_THE_LEDGER.map(Action::word))).fetch(conn)
 }
 
 /// The loans and holds that were logged by `day`, and that have no member left to lose: they never had one, lost them
@@ -153,7 +167,7 @@ pub async fn expire_changes(conn: &mut Conn, today: Day) -> Result<()> {
 /// The day of the last action but `daily`.
 pub async fn last_business(conn: &mut Conn) -> Result<Option<Day>> {
     let sql = "SELECT day FROM actions WHERE name != ? ORDER BY id DESC LIMIT 1";
-    Ok(sqlx::query_scalar(sql).bind("daily").fetch_optional(conn).await?)
+    Ok(sqlx::query_scalar(sql).bind(Action::Daily).fetch_optional(conn).await?)
 }
 
 /// The day of an action after which the real clock went on by more than `days` before the next.
@@ -166,7 +180,7 @@ pub async fn before_gap(conn: &mut Conn, days: i64) -> Result<Option<Day>> {
 /// The holds that `daily` has changed since `day`.
 pub async fn holds_lapsed_after(conn: &mut Conn, day: Day) -> Result<Vec<HoldId>> {
     let sql = "SELECT hold_id FROM events CROSS JOIN actions ON actions.id = action_id WHERE hold_id > 0 AND day > ? AND name = ?";
-    Ok(sqlx::query_scalar(sql).bind(day).bind("daily").fetch_all(conn).await?)
+    Ok(sqlx::query_scalar(sql).bind(day).bind(Action::Daily).fetch_all(conn).await?)
 }
 
 /// The loan or hold that would have been anonymised later no longer exists, so the events forget at once.

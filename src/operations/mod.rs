@@ -11,9 +11,9 @@ pub mod members;
 pub mod reports;
 
 pub(crate) mod audit;
-pub(crate) mod book;
-pub(crate) mod fields;
+pub(crate) mod edited_fields;
 pub(crate) mod house_rules;
+pub(crate) mod named_book;
 pub(crate) mod numbering;
 pub mod paging;
 pub(crate) mod past_imports;

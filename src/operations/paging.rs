@@ -37,7 +37,8 @@ impl Paging {
     /// Leaves the page's items, and gives whether more followed.
     pub(crate) fn cut<T>(self, items: &mut Vec<T>) -> bool {
         items.drain(..items.len().min(self.offset as usize));
-        let (length, limit) = (items.len(), self.limit.map_or(usize::MAX, |limit| limit as usize));
+        let length = items.len();
+        let limit = self.limit.map_or(usize::MAX, |limit| limit as usize);
         items.truncate(limit);
         length > limit
     }

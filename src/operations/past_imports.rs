@@ -26,7 +26,7 @@ table! {
         edits: Json<Vec<i64>>,
         /// Who made it, as in `actions`.
         staff: Option<String>,
-        token_id: Option<i64>,
+        staff_id: Option<i64>,
         /// No import has been tried since.
         is_latest: bool,
         /// Set when the log lines that showed it are deleted.

@@ -1,7 +1,7 @@
 //! What a typed BOOK, COPY or CARD means. Where it could mean several, the refusal lists them.
 
-pub use super::book::{Book, describe_whereabouts};
-use crate::access::Actor;
+pub use super::named_book::Book;
+use crate::access::{Action, Actor};
 use crate::catalogue::{Copy, Medium, Title, copies, search::Matched, search::Search, search::Verdict, titles};
 use crate::db::{self, Conn};
 use crate::error::{Refusal, Result, refuse};
@@ -110,7 +110,7 @@ pub async fn member(conn: &mut Conn, actor: &Actor, typed: &str) -> Result<Membe
         return Ok(member);
     }
     let mut named = members::by_whole_name(conn, typed).await?;
-    if named.is_empty() {
+    if named.is_empty() && (actor.may(Action::ListMembers) || is_narrow(typed)) {
         named = members::by_words_of_name(conn, typed, MAX_CHOICES as i64).await?;
     }
     let quoted = text::excerpt(typed, 80);
@@ -122,6 +122,11 @@ pub async fn member(conn: &mut Conn, actor: &Actor, typed: &str) -> Result<Membe
             Err(Refusal::ambiguous("ambiguous_member", message, named.iter().map(Member::label).collect()).into())
         }
     }
+}
+
+/// Whether it is enough of a name for someone who may not list the members.
+pub fn is_narrow(typed: &str) -> bool {
+    text::fold(typed).chars().filter(|c| c.is_alphabetic()).count() >= 3
 }
 
 pub async fn member_if_any(conn: &mut Conn, actor: &Actor, typed: Option<&str>) -> Result<Option<Member>> {

@@ -3,8 +3,8 @@
 use sqlx::{Sqlite, Transaction, types::Json};
 use tokio::sync::OwnedMutexGuard;
 
-use super::audit::{Change, Event, LoggedAction};
-use crate::access::Actor;
+use super::{audit::Change, audit::Event, audit::LoggedAction, resolve, resolve::Book, resolve::LookupMode};
+use crate::access::{Action, Actor, Undo};
 use crate::catalogue::{Title, titles};
 use crate::clock::Now;
 use crate::db::{self, Row};
@@ -25,38 +25,33 @@ pub struct Tx {
 }
 
 impl Tx {
-    /// For an operation that only staff may do.
-    pub async fn staff(library: &Library, actor: &Actor, name: &str) -> Result<Self> {
-        actor.require_staff()?;
-        Self::begin(library, actor, name).await
-    }
-
-    /// The caller authorises the actor.
-    pub async fn begin(library: &Library, actor: &Actor, name: &str) -> Result<Self> {
+    pub async fn begin(library: &Library, actor: &Actor, action: Action) -> Result<Self> {
+        actor.require(action)?;
         let (conn, _turn) = library.write().await?;
         let now = library.now();
+        let staff = actor.staff();
         let action = LoggedAction {
             at: now.instant.as_second(),
             day: now.today,
-            staff: actor.staff_name().map(str::to_owned),
-            token_id: actor.token_id(),
-            name: name.to_owned(),
-            changes: Some(Json(Vec::new())),
+            staff: staff.map(|staff| staff.name.clone()),
+            staff_id: staff.and_then(|staff| staff.id),
+            by_token: staff.is_some_and(|staff| staff.is_token),
+            name: action,
+            changes: matches!(action.undo(), Undo::Reverses | Undo::LeavesToImportUndo).then(Json::default),
             ..LoggedAction::default()
         };
         Ok(Self { conn, today: now.today, now, action, events: Vec::new(), dry_run: library.is_dry_run(), _turn })
-    }
-
-    /// For an action that `undo` cannot reverse.
-    pub fn without_undo(mut self) -> Self {
-        self.action.changes = None;
-        self
     }
 
     /// For a bulk change, whose random inserts into indexes would otherwise keep spilling to the log.
     pub async fn widen_cache(&mut self) -> Result<()> {
         sqlx::query("PRAGMA cache_size = -8000").execute(&mut *self.conn).await?;
         Ok(())
+    }
+
+    /// What a typed BOOK or COPY means at the desk.
+    pub async fn book(&mut self, typed: &str) -> Result<Book> {
+        resolve::book(&mut self.conn, self.today, typed, LookupMode::Desk).await
     }
 
     pub async fn stock(&mut self, work: WorkId) -> Result<Stock> {
@@ -121,6 +116,7 @@ impl Tx {
             return Ok(self.conn.rollback().await?);
         }
         if !self.events.is_empty() {
+            self.action.changes.take_if(|_| self.action.name.undo() != Undo::Reverses);
             let action = db::insert(&mut self.conn, self.action).await?;
             self.events.iter_mut().for_each(|event| event.action_id = action.id);
             db::insert_many(&mut self.conn, &self.events).await?;

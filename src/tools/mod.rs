@@ -4,13 +4,18 @@
 
 mod fact;
 mod reads;
+mod sentence;
 pub mod weather;
 mod writes;
 
 pub use fact::{Fact, Listed};
 
-use crate::access::Actor;
-use crate::agent::Registry;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+
+use crate::access::{Action, Actor};
+use crate::agent::{Proposal, Registry};
+use crate::error::Result;
 use crate::library::Library;
 
 /// What every tool runs with.
@@ -28,40 +33,68 @@ impl ToolContext {
     }
 }
 
-pub fn registry(library: &Library, actor: &Actor) -> Registry<Fact> {
-    let (context, mut tools) = (ToolContext { library: library.clone(), actor: actor.clone() }, Registry::default());
-    tools.read(
-        "find_book",
-        "Search the catalogue. Gives each book's ISBN and availability.",
-        context.tool(reads::find_book),
-    );
-    tools.read(
-        "availability",
-        "Whether a book can be borrowed today, and if not, when.",
-        context.tool(reads::availability),
-    );
-    tools.read(
-        "library_information",
-        "Opening hours, lending rules, joining and services.",
-        context.tool(reads::information),
-    );
-    match actor {
-        Actor::Public => {}
-        Actor::Member(_) => {
-            tools.read("my_account", "The member's own loans, holds and fines.", context.tool(reads::my_account));
-            tools.write("renew", "Renew one of the member's loans.", context.tool(writes::renew_own));
-            tools.write("place_hold", "Join the queue for a book.", context.tool(writes::place_hold));
-            tools.write("cancel_hold", "Leave the queue for a book.", context.tool(writes::cancel_hold));
-        }
-        Actor::Staff { .. } => {
-            tools.read("member_loans", "A member's loans, holds and fines.", context.tool(reads::member_loans));
-            tools.read("overdue_list", "The loans that are overdue.", context.tool(reads::overdue_list));
-            tools.read("pull_list", "The shelf copies to fetch for holds.", context.tool(reads::pull_list));
-            tools.write("checkout", "Lend a book to a member.", context.tool(writes::check_out));
-            tools.write("return_book", "Take a book back.", context.tool(writes::check_in));
-            tools.write("renew", "Renew a loan.", context.tool(writes::renew));
-            tools.write("change_due_date", "Give a loan another due date.", context.tool(writes::change_due_date));
+/// The tools of one actor, as they are gathered. There is no way to offer one without its action.
+struct Offers {
+    context: ToolContext,
+    tools: Registry<Fact>,
+}
+
+impl Offers {
+    fn read<A: Arguments, F: Run<Fact>>(
+        &mut self,
+        name: &'static str,
+        action: Action,
+        about: &'static str,
+        tool: fn(ToolContext, A) -> F,
+    ) {
+        if self.context.actor.may(action) {
+            self.tools.read(name, about, self.context.tool(tool));
         }
     }
-    tools
+
+    fn write<A: Arguments, F: Run<Proposal<Fact>>>(
+        &mut self,
+        name: &'static str,
+        action: Action,
+        about: &'static str,
+        tool: fn(ToolContext, A) -> F,
+    ) {
+        if self.context.actor.may(action) {
+            self.tools.write(name, about, self.context.tool(tool));
+        }
+    }
+}
+
+trait Arguments: DeserializeOwned + JsonSchema + 'static {}
+impl<A: DeserializeOwned + JsonSchema + 'static> Arguments for A {}
+trait Run<T>: Future<Output = Result<T>> + Send + 'static {}
+impl<T, F: Future<Output = Result<T>> + Send + 'static> Run<T> for F {}
+
+pub fn registry(library: &Library, actor: &Actor) -> Registry<Fact> {
+    use Action::*;
+    let context = ToolContext { library: library.clone(), actor: actor.clone() };
+    let mut offer = Offers { context, tools: Registry::default() };
+    offer.read("find_book", Browse, "Search the catalogue. Gives each book's ISBN and availability.", reads::find_book);
+    offer.read("availability", Browse, "Whether a book can be borrowed today, and if not, when.", reads::availability);
+    offer.read(
+        "library_information",
+        Browse,
+        "Opening hours, lending rules, joining and services.",
+        reads::information,
+    );
+    if actor.is_staff() {
+        offer.read("member_loans", ShowMember, "A member's loans, holds and fines.", reads::member_loans);
+        offer.read("overdue_list", ReadReports, "The loans that are overdue.", reads::overdue_list);
+        offer.read("pull_list", WorkHolds, "The shelf copies to fetch for holds.", reads::pull_list);
+        offer.write("checkout", CheckOut, "Lend a book to a member.", writes::check_out);
+        offer.write("return_book", Return, "Take a book back.", writes::check_in);
+        offer.write("renew", Renew, "Renew a loan.", writes::renew);
+        offer.write("change_due_date", EditLoan, "Give a loan another due date.", writes::change_due_date);
+    } else {
+        offer.read("my_account", ShowMember, "The member's own loans, holds and fines.", reads::my_account);
+        offer.write("renew", Renew, "Renew one of the member's loans.", writes::renew_own);
+        offer.write("place_hold", PlaceHold, "Join the queue for a book.", writes::place_hold);
+        offer.write("cancel_hold", CancelHold, "Leave the queue for a book.", writes::cancel_hold);
+    }
+    offer.tools
 }

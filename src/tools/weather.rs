@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::Fact;
 use crate::agent::Registry;
 use crate::error::{Refusal, Result, refuse};
+use crate::http_client;
 use crate::values::text;
-use crate::web;
 
 pub const GEOCODING_URL: &str = "https://geocoding-api.open-meteo.com";
 pub const WEATHER_URL: &str = "https://api.open-meteo.com";
@@ -130,7 +130,7 @@ async fn get<T: serde::de::DeserializeOwned>(server: &Url, path: &str, query: &[
             format!("The weather service could not be asked: {}.", error.root_cause()),
         )
     };
-    Ok(web::get_json(url.as_str(), TIMEOUT).await.map_err(unavailable)?)
+    Ok(http_client::get_json(url.as_str(), TIMEOUT).await.map_err(unavailable)?)
 }
 
 /// The groups of the WMO's weather codes.

@@ -114,9 +114,7 @@ pub async fn check_in(context: ToolContext, lent: Lent) -> Proposed {
     let sentence = format!("Return \"{}\" ({})?", taken.title, taken.barcode);
     let write = async move {
         let taken = check_in::check_in(&context.library, &context.actor, request).await?.returns.remove(0);
-        let next = taken
-            .hold
-            .map(|_| format!(" Put it on the hold shelf; `bookdesk copy show {}` says for whom.", taken.barcode));
+        let next = taken.hold.map(|_| " Put it on the hold shelf; the hold-shelf report says for whom.");
         Ok(Fact::Done(format!("\"{}\" ({}) is returned.{}", taken.title, taken.barcode, next.unwrap_or_default())))
     };
     Ok(Proposal { sentence, subject, deed: RETURN, names, write: write.boxed() })

@@ -44,7 +44,8 @@ impl WrittenDate {
         if let Some(day) = iso(written) {
             return Some(Self::Plain(day));
         }
-        let (mut numbers, mut month) = (Vec::new(), None);
+        let mut numbers = Vec::new();
+        let mut month = None;
         for part in parts(without_time(written)) {
             match part.parse::<u32>() {
                 Ok(number) => numbers.push((number, part.len())),

@@ -1,45 +1,9 @@
 //! Who can reach what over HTTP, and what keeps them from more.
 
-use bookdesk::http::{Role, routes};
 use serde_json::json;
 
 use crate::support::served::*;
 use crate::support::*;
-
-#[test]
-fn every_route_admits_its_role_and_no_other() {
-    let town = Town::sample();
-    let server = town.serve("");
-    let (token, member, staff) = (server.with_token(&town), server.member(&town, "M004"), server.staff(&town));
-    let everyone = [(None, server.visitor()), (Some(Role::Member), member), (Some(Role::Staff), staff), (None, token)];
-    let mut open_to_anyone = Vec::new();
-    for route in routes().into_iter().filter(|route| route.path != "/sign-out") {
-        let (is_api, path) = (route.path.starts_with("/api/"), route.path.replace(['{', '}'], ""));
-        for (signed_in_as, client) in &everyone {
-            // A cookie is worth nothing to the API, and a token nothing to the pages.
-            let role = if is_api { (!client.headers.is_empty()).then_some(Role::Staff) } else { *signed_in_as };
-            let body = if is_api { String::new() } else { format!("form_token={}", client.form_token()) };
-            let reply = client.send(route.method.as_str(), &path, "", body);
-            let was_turned_away = reply.status == 401
-                || reply.body.contains("This page is for")
-                || reply.header("location").is_some_and(|next| next.contains("sign-in?next"));
-            let should_be = route.role != Role::Anyone && role != Some(route.role);
-            assert!(
-                was_turned_away == should_be && reply.status < 500,
-                "{} {path} as {role:?}: {}",
-                route.method,
-                reply.status
-            );
-        }
-        open_to_anyone.extend((route.role == Role::Anyone).then_some(route.path));
-    }
-    open_to_anyone.sort_unstable();
-    open_to_anyone.dedup();
-    let expected = "/ /about /api/ask /api/availability/{book} /api/calendar /api/openapi.json /api/policies /api/search \
-        /api/titles/{book} /ask /ask/clear /ask/confirm /find /healthz /icon.svg /robots.txt /search /sign-in /site.css \
-        /staff/sign-in /work/{id}";
-    assert_eq!(open_to_anyone.join(" "), expected);
-}
 
 #[test]
 fn nothing_public_says_who_has_a_book() {
@@ -153,4 +117,17 @@ fn no_secret_or_question_reaches_the_file_or_the_log() {
     }
     assert_has(kept, "$argon2id$");
     assert_eq!(town.run_typing("--json staff add Sam --stdin", "short").json()["error"]["code"], "invalid_secret");
+}
+
+#[test]
+fn a_large_reply_is_compressed_unless_a_cookie_led_to_it() {
+    let town = Town::sample();
+    let server = town.serve("");
+    let encoding = |client: &Client| {
+        client
+            .send("GET", "/search?q=the", "accept-encoding: gzip\r\n", "")
+            .header("content-encoding")
+            .map(str::to_owned)
+    };
+    assert_eq!([&server.visitor(), &server.member(&town, "M004")].map(encoding), [Some("gzip".to_owned()), None]);
 }

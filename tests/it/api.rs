@@ -95,7 +95,12 @@ fn the_document_describes_every_api_route() {
         .filter(|route| route.path.starts_with("/api/") && !route.path.ends_with(".json"))
     {
         let described = &document["paths"][route.path][route.method.as_str().to_lowercase()];
-        assert_eq!(described["security"] == json!([]), route.role == bookdesk::http::Role::Anyone, "{}", route.path);
+        assert_eq!(
+            described["security"] == json!([]),
+            route.permission.door == bookdesk::http::Door::Open,
+            "{}",
+            route.path
+        );
         assert!(described["responses"]["200"].is_object());
     }
 }

@@ -5,12 +5,14 @@ use std::process::Command;
 use crate::support::*;
 
 /// Examples that need something done first, or that would not end by themselves.
-const BEFORE: [(&str, &str); 7] = [
+const BEFORE: [(&str, &str); 9] = [
     ("title split", "title join 9780007119318 Emma"),
     ("copy found", "copy missing 30004"),
     ("fine refund", "copy add Emma --barcode P1 --price 5; checkout M008 P1; loan lost P1; fine pay M008; return P1"),
-    ("staff password", "staff add desk"),
-    ("staff remove", "staff add desk"),
+    ("staff password", "staff add sam"),
+    ("staff role", "staff add desk; staff add sam"),
+    ("staff remove", "staff add desk; staff add sam"),
+    ("token role", "token add kiosk"),
     ("token revoke", "token add kiosk"),
     ("undo", "renew --member M001"),
 ];

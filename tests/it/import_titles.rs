@@ -84,7 +84,7 @@ fn what_cannot_be_told_gets_a_message_that_names_the_flag_and_loads_nothing() {
         (CLEAN.replace("2026-10-19", "03/11/2026").into(), "--date-order"),
         (
             "Kirja,Kirjailija\nSeitsemän veljestä ja muita,Kivi\n".into(),
-            "--map title=1. Its columns are 1 \\\"Kirja\\\", 2",
+            "among 1 \\\"Kirja\\\", 2 \\\"Kirjailija\\\"; say which it is, as in --map title=1.",
         ),
         ("title\n".into(), "no rows"),
         ("title,author\n\"Emma,Austen\nKim,Kipling\n".into(), "never closed"),
@@ -210,6 +210,21 @@ fn a_status_in_several_words_is_read_and_an_unknown_one_is_warned_of() {
 fn a_json_record_may_have_a_field_that_is_named_like_a_wrapper() {
     let lines = "{\"library\": \"Central\", \"holds\": 2, \"title\": \"Emma\"}\n{\"title\": \"Holes\"}\n";
     assert_eq!(Town::empty().import(lines, "")["titles_added"], 2);
+}
+
+#[test]
+fn json_records_are_under_a_key_only_in_a_file_that_is_one_object() {
+    let emma = r#"{"items": [{"barcode": "E1"}, {"barcode": "E2"}], "title": "Emma"}"#;
+    for (file, titles, copies) in [
+        (format!("{emma}\n{{\"title\": \"Kim\"}}"), 2, 3),
+        (format!("[{emma}]"), 1, 2),
+        (format!(r#"{{"title": "Our stock", "author": "The library", "items": [{emma}]}}"#), 1, 2),
+        (format!(r#"{{"data": {{"total": 1, "books": [{emma}]}}}}"#), 1, 2),
+        (r#"{"library": {"name": "Central"}, "holds": 2, "title": "Emma"}"#.to_owned(), 1, 1),
+    ] {
+        let report = Town::empty().import(&*file, "");
+        assert_eq!([&report["titles_added"], &report["copies_added"]], [titles, copies], "{file}");
+    }
 }
 
 #[test]

@@ -4,11 +4,14 @@ use bookdesk::catalogue::CopyStatus;
 use bookdesk::clock::Clock;
 use bookdesk::error::Result;
 use bookdesk::lending::ledger::EntryKind;
+use bookdesk::lending::{self, Hold, HoldState};
 use bookdesk::library::Library;
 use bookdesk::operations::admin::{calendar, daily, undo};
 use bookdesk::operations::cataloguing::{copies, titles};
 use bookdesk::operations::circulation::write_off;
 use bookdesk::operations::circulation::{check_in, check_out, fines, holds, renew};
+use bookdesk::operations::circulation::{loans, steps};
+use bookdesk::operations::reports::{lists, overview};
 use bookdesk::values::{Day, Money};
 use fastrand::Rng;
 use rusqlite::Connection;
@@ -27,6 +30,7 @@ fn random_operations_keep_the_invariants() {
     for seed in 0..4 {
         let town = Town::small();
         town.all("calendar hours mon-sat=9-17; policy set --fine-per-day 0.10 --loan-days 7; settings --debt-limit 50");
+        town.all("member edit A --email ada@example.org --phone 1; member edit B --guardian A; member edit C --guardian A --phone 3");
         let file = Connection::open(town.path("library.db")).unwrap();
         town.with_library(async |library| {
             let (mut rng, mut today, mut done) = (Rng::with_seed(seed), START.parse::<Day>().unwrap(), 0);
@@ -38,6 +42,7 @@ fn random_operations_keep_the_invariants() {
                     Err(error) => assert!(error.refusal().is_some(), "seed {seed}, step {step}: {error}"),
                 }
                 hold_invariants(&library, &file, today).await;
+                sql_agrees_with_rust(&library.with_clock(Clock::OnDay(today + rng.i64(0..12))), &file).await;
             }
             assert!(done > 150, "only {done} operations went through");
         });
@@ -70,9 +75,9 @@ async fn act(library: &Library, file: &Connection, rng: &mut Rng, today: Day) ->
                 .await?,
         ),
         17 => drop(holds::cancel(library, staff, which).await?),
-        18 => drop(holds::suspend(library, staff, which, soon).await?),
+        18 => drop(holds::suspend(library, staff, holds::SuspendHold { which, until: soon }).await?),
         19 => drop(holds::resume(library, staff, which).await?),
-        20 => drop(holds::reorder(library, staff, which, rng.usize(1..3)).await?),
+        20 => drop(holds::reorder(library, staff, holds::ReorderHold { which, to: rng.usize(1..3) }).await?),
         21 | 22 => drop(renew::renew(library, staff, renew::Renew { copies: vec![copy], ..Default::default() }).await?),
         23 => drop(write_off::lost(library, staff, write_off).await?),
         24 => drop(write_off::claimed_returned(library, staff, write_off).await?),
@@ -95,7 +100,7 @@ async fn act(library: &Library, file: &Connection, rng: &mut Rng, today: Day) ->
                 .await?,
         ),
         29 => drop(daily::daily(library, staff, Default::default(), None).await?),
-        _ => drop(undo::undo(library, staff, None).await?),
+        _ => drop(undo::undo(library, staff, Default::default()).await?),
     }
     Ok(())
 }
@@ -114,6 +119,45 @@ async fn take_back(library: &Library, file: &Connection, copy: String, on: Day, 
         assert_eq!(taken.returns[0].hold_for.as_ref().map(ToString::to_string), head);
     }
     Ok(())
+}
+
+/// The rules that reports and counts repeat in SQL, for speed.
+async fn sql_agrees_with_rust(library: &Library, file: &Connection) {
+    let today = library.now().today;
+    let mut conn = <sqlx::SqliteConnection as sqlx::Connection>::connect(file.path().unwrap()).await.unwrap();
+    let mut stored: Vec<Hold> = sqlx::query_as("SELECT * FROM holds").fetch_all(&mut conn).await.unwrap();
+    let standing: Vec<HoldState> = stored.iter().map(|hold| hold.as_of(today).state).collect();
+    let mut lapsed = lending::holds::lapsed(&mut conn, today).await.unwrap();
+    lapsed.sort_by_key(|hold| hold.id);
+    stored.retain(|hold| hold.is_active() && hold.as_of(today) != *hold);
+    assert_eq!(lapsed, stored);
+
+    let counts = overview::overview(library, &staff()).await.unwrap();
+    let count = |state| standing.iter().filter(|other| **other == state).count() as i64;
+    assert_eq!((counts.holds_waiting, counts.holds_ready), (count(HoldState::Waiting), count(HoldState::Ready)));
+
+    let mut expected = Vec::new();
+    for loan in
+        loans::list(library, &staff(), Default::default()).await.unwrap().loans.iter().filter(|loan| loan.overdue)
+    {
+        let member =
+            sqlx::query_as("SELECT * FROM members WHERE card = ?").bind(&loan.card).fetch_one(&mut conn).await.unwrap();
+        let (email, phone) = steps::contact_of(&mut conn, &member).await.unwrap();
+        expected.push(serde_json::json!([loan.barcode, today - loan.due.unwrap(), phone, email]));
+    }
+    let report = lists::report(library, &staff(), lists::Report::Overdue, Default::default()).await.unwrap();
+    let listed = report.rows.iter().map(|row| serde_json::json!([row[2], row[1], row[6], row[7]]));
+    assert_eq!(listed.collect::<Vec<_>>(), expected);
+    let only_overdue = loans::ListLoans { overdue: true, ..Default::default() };
+    assert_eq!(loans::list(library, &staff(), only_overdue).await.unwrap().loans.len(), expected.len());
+    assert_eq!(counts.overdue.iter().map(|band| band.loans).sum::<i64>(), expected.len() as i64);
+
+    let lent = "SELECT work_id, counted_in, count(*) FROM (SELECT id, 0 AS counted_in FROM loans UNION ALL SELECT id, 0 + substr(lent_on, 1, 4) FROM loans) \
+        JOIN loans USING (id) JOIN copies ON copies.id = copy_id JOIN titles ON titles.id = title_id GROUP BY 1, 2";
+    let tallied = "SELECT work_id, year, loans FROM work_tallies WHERE loans != 0";
+    for (one, other) in [(lent, tallied), (tallied, lent)] {
+        assert!(!file.prepare(&format!("{one} EXCEPT {other}")).unwrap().exists([]).unwrap(), "the tallies are out");
+    }
 }
 
 async fn hold_invariants(library: &Library, file: &Connection, today: Day) {
@@ -148,4 +192,27 @@ async fn hold_invariants(library: &Library, file: &Connection, today: Day) {
         assert_eq!(work.available as i64, free, "{book} on {today}");
         assert!(work.next_due_back.is_none_or(|due| due >= today && free == 0));
     }
+}
+
+/// Triggers count each loan, and Rust moves the counts when editions are joined, split or put back.
+#[test]
+fn tallies_follow_editions_between_works() {
+    let town = Town::small();
+    let file = Connection::open(town.path("library.db")).unwrap();
+    let mut rng = Rng::with_seed(1);
+    let mut done = 0;
+    for _ in 0..120 {
+        let [copy, other] = [(); 2].map(|()| COPIES[rng.usize(..4)]);
+        let lines = [
+            format!("checkout A {copy}"),
+            format!("return {copy}"),
+            format!("title join {copy} {other}"),
+            format!("title split {copy}"),
+            "undo".to_owned(),
+        ];
+        let day = ["2026-12-31", "2027-01-01"][usize::from(done > 25)];
+        done += usize::from(town.on(day).run(&lines[rng.usize(..5)]).code == 0);
+        town.with_library(async |library| sql_agrees_with_rust(library, &file).await);
+    }
+    assert!(done > 40, "only {done} operations went through");
 }

@@ -131,3 +131,10 @@ fn an_upgraded_library_gets_daily_backups() {
     let backup = town.on_the_real_day().json("daily --trust-clock")["backup"].take();
     assert_eq!(town.json(&format!("--db {} member show A", backup.as_str().unwrap()))["name"], "Ada Brook");
 }
+
+#[test]
+fn the_staff_and_tokens_of_an_older_library_become_managers() {
+    let town = stored_by_0_1(EVERY_TABLE);
+    assert_eq!(["staff list", "token list"].map(|line| each(&town.json(line)["names"], "role")), [["manager"]; 2]);
+    assert_eq!(town.refused("staff remove desk"), "last_manager");
+}

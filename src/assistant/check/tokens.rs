@@ -1,9 +1,9 @@
 //! Reads a model's sentence as names, dates, times, numbers and the table's phrases.
 
 use super::phrases::{Meaning, PHRASES};
-use crate::assistant::wording::NUMBERS;
 use crate::calendar::WEEKDAYS;
 use crate::values::{Day, WrittenDate, text};
+use crate::wording::phrases::NUMBERS;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Token {

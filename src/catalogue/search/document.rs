@@ -18,7 +18,8 @@ pub struct Document {
 
 impl Document {
     pub fn of(title: &Title) -> Self {
-        let (main, details) = (main_title(&title.title), &title.details);
+        let main = main_title(&title.title);
+        let details = &title.details;
         let fold_all = |parts: &mut dyn Iterator<Item = &String>| {
             parts.map(|part| text::fold(part)).reduce(|all, part| all + " " + &part).unwrap_or_default()
         };

@@ -33,11 +33,13 @@ impl Fingerprint {
             .iter()
             .flat_map(|(bucket, words)| text::words(words).map(move |word| hash((bucket.as_str(), word))))
             .collect();
-        let (mut sum, mut fits) = (0u64, true);
+        let mut sum = 0u64;
+        let mut fits = true;
         let mut rows =
             sqlx::query_as::<_, (String, i64, Vec<u8>)>("SELECT word, block, entries FROM postings").fetch(conn);
         while let Some((word, block, entries)) = rows.try_next().await? {
-            let (word, postings) = (word.as_str(), posting::list(&entries));
+            let word = word.as_str();
+            let postings = posting::list(&entries);
             sum = postings.iter().fold(sum, |sum, &posting| sum.wrapping_add(hash((word, block, posting))));
             fits &= postings.is_sorted_by_key(posting::id);
             fits &= spelling::homes(word).all(|bucket| spelt.contains(&hash((bucket.as_str(), word))));

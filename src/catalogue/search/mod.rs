@@ -5,6 +5,7 @@
 
 mod candidates;
 mod document;
+mod filter_words;
 mod fingerprint;
 mod index;
 mod posting;
@@ -12,12 +13,11 @@ mod query;
 mod rank;
 mod spelling;
 mod verdict;
-mod wanted;
 
+pub use filter_words::{Wanted, WordField, has_words};
 pub use fingerprint::Fingerprint;
 pub use index::Indexer;
 pub use verdict::{Matched, Naming, Verdict};
-pub use wanted::{Wanted, WordField, has_words};
 
 use self::{
     candidates::{Candidates, Effort},

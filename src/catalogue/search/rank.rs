@@ -138,7 +138,9 @@ fn by_words(query: &Query, name: &str, document: &Document) -> (Fit, Option<Stri
     let mut words: Vec<Word> =
         fields.into_iter().flat_map(|(field, place)| text::words(field).map(word(place))).collect();
     let mut fit = Fit { cost: cost::UNNAMED, found: 0, missing: 0, doubtful: 0 };
-    let (mut spelt, mut respelt, mut previous) = (Vec::new(), false, None);
+    let mut spelt = Vec::new();
+    let mut respelt = false;
+    let mut previous = None;
     let only_small = query.has_only_small_words();
     let mut at = 0;
     while let Some(term) = query.terms.get(at) {
@@ -183,7 +185,8 @@ struct Pairing {
 }
 
 fn cheapest(terms: &[Term], words: &[Word], previous: Option<usize>) -> Option<Pairing> {
-    let (term, typed) = (&terms[0], terms[0].word.as_str());
+    let term = &terms[0];
+    let typed = terms[0].word.as_str();
     let reach = if term.small { 0 } else { spelling::slips_allowed(typed).min(if term.known { 1 } else { 2 }) };
     let pairings = words.iter().enumerate().filter(|(_, word)| !word.taken).filter_map(|(at, word)| {
         let pairing = |cost, words, terms, respelt| Pairing { cost, word: at, words, terms, respelt };

@@ -33,13 +33,15 @@ pub fn homes(word: &str) -> impl Iterator<Item = String> {
 /// For each typed word, the words within `reach` slips of it, with how many slips, nearest first.
 pub async fn near(conn: &mut Conn, typed: &[&str], reach: usize) -> Result<Vec<Vec<(String, usize)>>> {
     let buckets_near = |word: &str| -> Vec<String> {
-        let (length, reach) = (word.chars().count(), reach.min(slips_allowed(word)));
+        let length = word.chars().count();
+        let reach = reach.min(slips_allowed(word));
         (length.saturating_sub(reach)..=length + reach).filter(|_| reach > 0).flat_map(|n| buckets(word, n)).collect()
     };
     let sql = "SELECT bucket, words FROM spellings WHERE bucket IN (SELECT value FROM json_each(?))";
     let stored: Vec<(String, String)> = select!(conn, sql, db::json(typed.iter().flat_map(|word| buckets_near(word))))?;
     let near_one = |word: &str| {
-        let (wanted, reach) = (buckets_near(word), reach.min(slips_allowed(word)));
+        let wanted = buckets_near(word);
+        let reach = reach.min(slips_allowed(word));
         let words = stored.iter().filter(|(bucket, _)| wanted.contains(bucket)).flat_map(|(_, all)| text::words(all));
         let mut near: Vec<_> = words.filter_map(|other| Some((other.to_owned(), slips(word, other, reach)?))).collect();
         // The one slip that changes both ends: the middle of a four-letter word swapped.

@@ -160,7 +160,8 @@ fn without_author<'a>(typed: &'a [&'a str], title: &Title, document: &Document) 
 
 /// After "by", a first name may be spelt out where the record has only its initial.
 fn author_naming(typed: &[&str], authors: &[&str], after_by: bool) -> Naming {
-    let (mut naming, mut has_name) = (Naming::Literal, false);
+    let mut naming = Naming::Literal;
+    let mut has_name = false;
     for (at, &word) in typed.iter().enumerate() {
         let is_initial = |short: &str, long: &str| short.chars().count() == 1 && long.starts_with(short);
         let is_name = |name: &&str| *name == word || (at + 1 == typed.len() && word.strip_suffix('s') == Some(name));
@@ -240,7 +241,8 @@ fn by_slips(query: &Query, typed: &[&str], name: &[&str], context: usize) -> Nam
         }
         let reach = spelling::slips_allowed(typed).max(usize::from(is_small(word)));
         let slips = spelling::slips(typed, word, reach).filter(|_| !is_numeral(typed) && !is_numeral(word));
-        let (unknown, length) = (query.is_unknown(typed), word.chars().count());
+        let unknown = query.is_unknown(typed);
+        let length = word.chars().count();
         let inflected = typed.strip_prefix(word).or(word.strip_prefix(typed)).is_some_and(|end| end == "s");
         // With one letter for another, a short word is as likely another name: "Brida" and "Bride".
         let least = if strsim::hamming(typed, word).ok() == Some(1) { 7 } else { 6 };

@@ -19,7 +19,9 @@ const COPIES_PER_RECORD: usize = 250;
 const DESCRIPTIVE: &str = "003 020 041 100 110 111 130 240 245 246 250 260 264 440 490 521 600 610 650 651 655 700 830";
 
 pub async fn write(conn: &mut Conn, as_xml: bool, out: impl Write + Send) -> Result<usize> {
-    let (mut writer, mut pages, mut count) = (RecordWriter::new(as_xml, out)?, Pages::new(conn).await?, 0);
+    let mut writer = RecordWriter::new(as_xml, out)?;
+    let mut pages = Pages::new(conn).await?;
+    let mut count = 0;
     let edited = provenance::changed_at_desk(conn).await?;
     while let Some(page) = pages.next(conn).await? {
         count += page.len();

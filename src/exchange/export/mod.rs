@@ -6,17 +6,20 @@ mod titles;
 
 use std::io::Write;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::import::Kind;
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::error::{Result, refuse};
 use crate::formats::TableFormat;
 use crate::library::Library;
 use crate::values::word_enum;
 
 word_enum! {
+    #[derive(Default)]
     ExportFormat {
+        #[default]
         Csv = "csv",
         Xlsx = "xlsx",
         Json = "json",
@@ -40,6 +43,23 @@ impl ExportFormat {
     }
 }
 
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema, clap::Args)]
+pub struct Export {
+    /// titles, members, loans or holds
+    #[arg(long, default_value_t)]
+    #[serde(default)]
+    pub kind: Kind,
+    /// csv, xlsx, json, marc or marcxml; by default, what a file's ending says, or csv
+    #[arg(long)]
+    pub format: Option<ExportFormat>,
+}
+
+impl Export {
+    pub fn action(kind: Kind) -> Action {
+        if kind == Kind::Members { Action::ExportMembers } else { Action::Export }
+    }
+}
+
 #[derive(Debug, Serialize)]
 pub struct Exported {
     pub kind: Kind,
@@ -49,15 +69,12 @@ pub struct Exported {
 }
 
 /// Streams from one snapshot, so the desk can go on working.
-pub async fn export(
-    library: &Library,
-    actor: &Actor,
-    kind: Kind,
-    format: ExportFormat,
-    out: impl Write + Send,
-) -> Result<Exported> {
-    actor.require_staff()?;
-    let (conn, today) = (&mut *library.read().await?, library.now().today);
+pub async fn export(library: &Library, actor: &Actor, request: Export, out: impl Write + Send) -> Result<Exported> {
+    actor.require(Export::action(request.kind))?;
+    let kind = request.kind;
+    let format = request.format.unwrap_or_default();
+    let conn = &mut *library.read().await?;
+    let today = library.now().today;
     let table = match format {
         ExportFormat::Csv => TableFormat::Csv,
         ExportFormat::Xlsx => TableFormat::Xlsx,

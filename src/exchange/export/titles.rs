@@ -80,12 +80,14 @@ impl Pages {
 pub async fn write(conn: &mut Conn, format: TableFormat, out: impl Write + Send) -> Result<usize> {
     let nested = format == TableFormat::Json;
     let columns = [&TITLE_COLUMNS[..], if nested { &[] } else { &COPY_COLUMNS }].concat();
-    let (mut writer, mut pages, mut count) = (TableWriter::new(format, &columns, out)?, Pages::new(conn).await?, 0);
+    let mut writer = TableWriter::new(format, &columns, out)?;
+    let mut pages = Pages::new(conn).await?;
+    let mut count = 0;
     while let Some(page) = pages.next(conn).await? {
         count += page.len();
         for held in page {
-            let (title, copies) =
-                (title_cells(&held), held.copies.iter().map(|(copy, loan)| copy_cells(copy, loan.as_ref())));
+            let title = title_cells(&held);
+            let copies = held.copies.iter().map(|(copy, loan)| copy_cells(copy, loan.as_ref()));
             let row = |copies: Value, rest: &[Value]| [&title[..], &[copies], rest].concat();
             if nested {
                 let object = |cells: [Value; 9]| {

@@ -1,8 +1,8 @@
 //! One row's cells, read as the values that its fields hold. An error is the reason to reject the row.
 
-use super::{layout::Layout, names::Field};
+use super::{headings::Field, layout::Layout};
 use crate::formats::{Row, Table, UNREADABLE, split_list};
-use crate::operations::fields::MAX_FIELD_CHARS;
+use crate::operations::edited_fields::MAX_FIELD_CHARS;
 use crate::values::{Barcode, Day, IsbnCell, Money, WrittenDate, text};
 
 /// What exports and people write for "no value".
@@ -68,8 +68,8 @@ impl<'a> Cells<'a> {
 
     /// The field's cells that hold something, best first.
     pub fn raw(&self, field: Field) -> impl Iterator<Item = &'a str> + use<'a> {
-        let (row, keeps_blanks) =
-            (self.row, self.layout.verbatim || matches!(field, Field::Title | Field::LastName | Field::FirstName));
+        let row = self.row;
+        let keeps_blanks = self.layout.verbatim || matches!(field, Field::Title | Field::LastName | Field::FirstName);
         let is_blank = move |cell: &str| {
             cell.is_empty() || (!keeps_blanks && BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(cell)))
         };
@@ -133,9 +133,7 @@ impl<'a> Cells<'a> {
             }
         }
         if items.iter().any(|item| item.contains(UNREADABLE)) {
-            self.warnings.push(
-                "a subject is not valid text in the file's encoding (see --encoding), and was left out".to_owned(),
-            );
+            self.warnings.push("a subject is not valid text in the file's encoding , and was left out".to_owned());
         }
         let readable = items.iter().filter(|item| !item.contains(UNREADABLE) && item.len() <= MAX_FIELD_CHARS);
         let mut items: Vec<String> = readable.filter_map(|item| text::cleaned(item)).take(200).collect();

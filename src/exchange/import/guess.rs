@@ -1,7 +1,7 @@
 //! Guessing from a file's first rows: its delimiter or sheet, its header, and what kind of list it is.
 
-use super::{layout::is_called, names, names::Field, names::Kind, request::Import};
-use crate::error::{Refusal, Result, refuse};
+use super::{headings, headings::Field, headings::Kind, layout::is_called, request::Import};
+use crate::error::{Advice, Refusal, Remedy, Result, refuse};
 use crate::formats::{Row, Source, Table};
 use crate::values::text;
 
@@ -64,7 +64,7 @@ pub fn kind_of(headings: &[String], body: &[Row], request: &Import) -> Kind {
 }
 
 /// The delimiter or sheet under which most headings make sense, and notes on sheets that are left unread.
-pub fn choose_reading(source: &Source, request: &Import) -> Result<(Reading, Vec<String>)> {
+pub fn choose_reading(source: &Source, request: &Import) -> Result<(Reading, Vec<Advice>)> {
     let sheet_name = |table: &Table| if let Table::Sheet(name) = table { Some(name.clone()) } else { None };
     let mut tables = source.tables()?;
     if let Some(wanted) = &request.sheet {
@@ -103,12 +103,12 @@ pub fn choose_reading(source: &Source, request: &Import) -> Result<(Reading, Vec
     let rivals: Vec<String> =
         readings.iter().filter(|reading| is_wanted(reading)).filter_map(|r| sheet_name(&r.table)).collect();
     if rivals.len() > 1 {
-        let message = format!("{} has several sheets to load; import them one at a time with --sheet.", source.name());
-        return Err(Refusal::ambiguous("ambiguous_sheet", message, rivals).into());
+        let message = format!("{} has several sheets to load, one at a time.", source.name());
+        return Err(Refusal::ambiguous("ambiguous_sheet", message, rivals).with_remedy(Remedy::ChooseSheet).into());
     }
     let unread =
         readings.iter().skip(1).filter(|reading| reading.sample.len() > 1).filter_map(|r| sheet_name(&r.table));
-    let notes = unread.map(|name| format!("The sheet \"{name}\" was not read; --sheet names it.")).collect();
+    let notes = unread.map(|name| Remedy::ChooseSheet.after(format!("The sheet \"{name}\" was not read."))).collect();
     match readings.into_iter().next() {
         Some(reading) => Ok((reading, notes)),
         None => refuse!(invalid, "empty_file", "{} has no rows.", source.name()),
@@ -120,7 +120,7 @@ fn find_header(table: &Table, sample: &[Row], request: &Import) -> (Option<usize
     let kinds = request.kind.map_or(vec![Kind::Titles, Kind::Members, Kind::Loans, Kind::Holds], |kind| vec![kind]);
     let asked: Vec<&str> = request.map.iter().filter_map(|map| map.split_once('=')).map(|(_, column)| column).collect();
     let is_known = |cell: &&String| {
-        let is_number = names::key(cell).bytes().all(|byte| byte.is_ascii_digit());
+        let is_number = headings::key(cell).bytes().all(|byte| byte.is_ascii_digit());
         cell.len() < 100
             && !is_number
             && (asked.iter().any(|name| is_called(cell, name))

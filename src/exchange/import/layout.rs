@@ -5,8 +5,10 @@ use std::ops::ControlFlow;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{guess::SAMPLE_ROWS, guess::choose_reading, guess::kind_of, names::Field, names::Kind, request::Import};
-use crate::error::{Refusal, Result, refuse};
+use super::guess::{SAMPLE_ROWS, choose_reading, kind_of};
+use super::headings::{Field, Kind};
+use super::request::Import;
+use crate::error::{Advice, Refusal, Remedy, Result, refuse};
 use crate::formats::{Row, Source, Table, UNREADABLE};
 use crate::values::{DateOrder, WrittenDate, text};
 
@@ -25,7 +27,7 @@ pub struct Layout {
     date_orders: Vec<(Field, DateOrder)>,
     /// The file is our own export, so its text needs no tidying.
     pub verbatim: bool,
-    pub notes: Vec<String>,
+    pub notes: Vec<Advice>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -173,18 +175,16 @@ impl Layout {
             Kind::Holds => &[&[Card, Name], &[Title, Isbn, Barcode]],
         };
         if let Some(lacking) = essentials.iter().find(|any| !any.iter().any(|&field| self.has(field))) {
-            let (field, name, columns) = (lacking[0], source.name(), self.listed(body.first()));
+            let field = lacking[0];
+            let name = source.name();
+            let columns = self.listed(body.first());
             let variety = |at: &usize| {
                 let cells = body.iter().filter_map(|row| row.cells.get(*at)).filter(|cell| !cell.starts_with('<'));
                 cells.flat_map(|cell| cell.split(' ')).collect::<foldhash::HashSet<_>>().len()
             };
             let wordiest = (0..self.width).max_by_key(variety);
-            let example = wordiest.unwrap_or(0) + 1;
-            refuse!(
-                invalid,
-                "missing_column",
-                "{name} has no {field} column; say which it is, as in --map {field}={example}. Its columns are {columns}."
-            );
+            let remedy = Remedy::MapColumn { field: field.word(), likely: wordiest.unwrap_or(0) as u32 + 1 };
+            refuse!(invalid, "missing_column" => remedy, "{name} has no {field} column among {columns}.");
         }
         Ok(())
     }
@@ -214,8 +214,7 @@ impl Layout {
                 ([order], _) => self.date_orders.push((field, *order)),
                 (_, Some(date)) => refuse!(
                     invalid,
-                    "ambiguous_dates",
-                    "The date {date} could be day first or month first; say which with --date-order day-first or --date-order month-first."
+                    "ambiguous_dates" => Remedy::ChooseDateOrder, "The date {date} could be day first or month first."
                 ),
                 _ => {}
             }

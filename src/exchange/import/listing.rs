@@ -1,6 +1,6 @@
 //! What one row or record says of a title and its copies, whatever the format.
 
-use super::known::Marks;
+use super::known_titles::Marks;
 use crate::catalogue::{Copy, Title};
 use crate::values::{Day, IsbnCell};
 

@@ -2,12 +2,11 @@
 
 use foldhash::HashSet;
 
-use super::{cells::Cells, named::Named, names::Field, reading::Raw, run::Loader, run::Run};
+use super::{batches::Raw, cells::Cells, headings::Field, member_and_book::Named, run::Loader, run::Run};
 use crate::catalogue::{Copy, CopyStatus};
 use crate::db;
 use crate::error::{Result, refuse};
 use crate::lending::{Loan, Whereabouts, loans, loans::Renewal};
-use crate::operations::resolve::describe_whereabouts;
 use crate::values::{Day, LoanId, MemberId};
 
 pub struct Listed {
@@ -44,7 +43,8 @@ impl Loader for Loans {
 
     async fn load(&mut self, run: &mut Run, row: usize, listed: Listed, _: &Raw) -> Result<()> {
         let (member, book) = (listed.named.member(run).await?, listed.named.book(run).await?);
-        let (stock, member_id) = (&book.stock, member.as_ref().map(|member| member.id));
+        let stock = &book.stock;
+        let member_id = member.as_ref().map(|member| member.id);
         let mut copies = book.copies();
         let is_meant =
             |loan: &&Loan| !self.taken.contains(&loan.id) && copies.iter().any(|copy| copy.id == loan.copy_id);
@@ -79,13 +79,9 @@ impl Loader for Loans {
         let copy: &Copy =
             match (adoptable.and_then(|loan| stock.copy(loan.copy_id)).or(copies.first().copied()), &book.copy) {
                 (Some(copy), _) => copy,
-                (None, Some(copy)) => refuse!(
-                    conflict,
-                    "copy_on_loan",
-                    "the copy {} is {}",
-                    copy.barcode,
-                    describe_whereabouts(stock, copy)
-                ),
+                (None, Some(copy)) => {
+                    refuse!(conflict, "copy_on_loan", "the copy {} is {}", copy.barcode, stock.states()(copy))
+                }
                 (None, None) => {
                     refuse!(conflict, "copy_on_loan", "{} has no copy left on the shelf", stock.title().label())
                 }
@@ -95,7 +91,8 @@ impl Loader for Loans {
         }
         let category = member.as_ref().and_then(|member| member.category.as_deref());
         let terms = run.house.policies.for_copy(category, copy, stock.title_of(copy));
-        let (lent_on, due) = (listed.lent_on.or(adoptable.and_then(|loan| loan.lent_on)), listed.due);
+        let lent_on = listed.lent_on.or(adoptable.and_then(|loan| loan.lent_on));
+        let due = listed.due;
         let mut loan = Loan::from_file(copy.id, terms, member_id, lent_on, due);
         loan.renewals.0 = vec![Renewal { on: lent_on.unwrap_or(Day::FIRST), was_due: None }; listed.renewals];
         let id = match adoptable {

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{cells, cells::Cells, merging::update, names::Field, reading::Raw, run::Loader, run::Run};
+use super::{batches::Raw, cells, cells::Cells, headings::Field, merging::update, run::Loader, run::Run};
 use crate::catalogue::copies;
 use crate::db::{self, Row};
 use crate::error::{Error, Result, refuse};
@@ -36,7 +36,9 @@ pub struct Members {
 }
 
 pub fn read(cells: &mut Cells) -> Result<Listed, String> {
-    let (whole, first, last) = (cells.text(Field::Name)?, cells.text(Field::FirstName)?, cells.text(Field::LastName)?);
+    let whole = cells.text(Field::Name)?;
+    let first = cells.text(Field::FirstName)?;
+    let last = cells.text(Field::LastName)?;
     // "Nombre" beside "Apellidos" is a first name, and "Nom" beside "Prénom" a last one.
     let parts = match (whole, first, last) {
         (Some(whole), None, Some(last)) if !whole.contains(&last) => [Some(whole), Some(last)],
@@ -76,7 +78,8 @@ pub fn read(cells: &mut Cells) -> Result<Listed, String> {
 impl Members {
     pub async fn new(run: &mut Run) -> Result<Self> {
         let conn = &mut *run.tx.conn;
-        let (all, first_id) = (members::all(conn).await?, db::next_id(conn, Member::TABLE).await?);
+        let all = members::all(conn).await?;
+        let first_id = db::next_id(conn, Member::TABLE).await?;
         let mut by_name: HashMap<String, Vec<String>> = HashMap::default();
         all.iter().for_each(|member| by_name.entry(member.name_key.clone()).or_default().push(member.card_key.clone()));
         Ok(Self {

@@ -3,15 +3,15 @@
 use foldhash::{HashMap, HashSet};
 use tokio::task::JoinHandle;
 
-use super::known::{Added, Entry, Known, Marks};
+use super::batches::Raw;
+use super::known_titles::{Added, Entry, Known, Marks};
 use super::listing::{ListedCopy, Listing, Out};
 use super::merging::{merge_copy, merged};
-use super::reading::Raw;
 use super::run::{Loader, Run};
 use crate::catalogue::provenance::{self, Original};
 use crate::catalogue::{Copy, CopyStatus, Title, copies::GENERATED_PREFIX, search::Indexer, titles, work_for};
 use crate::db::{self, Row};
-use crate::error::{Error, Result, refuse};
+use crate::error::{Error, Remedy, Result, refuse};
 use crate::lending::Loan;
 use crate::operations::{numbering, resolve};
 use crate::values::{Barcode, CopyId, TitleId, WorkId, text};
@@ -105,7 +105,8 @@ impl Titles {
 
     /// Drops barcodes that belong to something else. A row that is left with no copy is rejected.
     fn vet_barcodes(&self, listing: &mut Listing, entry: Option<usize>) -> Result<Vec<String>> {
-        let (known, mut problems) = (&self.batch.known, Vec::new());
+        let known = &self.batch.known;
+        let mut problems = Vec::new();
         listing.copies.retain_mut(|listed| {
             let copy = &mut listed.copy;
             let owner = known.by_barcode.get(&copy.barcode_key).map(|&(at, _)| at).filter(|&at| Some(at) != entry);
@@ -169,10 +170,9 @@ impl Titles {
             run.report.warn(row, format!("the barcode {} is listed twice, and counts once", listed.barcode));
             return None;
         }
-        let (held, unlabelled) = (
-            copies.len(),
-            copies.iter().position(|copy| !copy.labelled && copy.status.is_held() && copy.id.0 < self.first.copy),
-        );
+        let held = copies.len();
+        let unlabelled =
+            copies.iter().position(|copy| !copy.labelled && copy.status.is_held() && copy.id.0 < self.first.copy);
         let seen = self.seen(title);
         seen.copies = seen.copies.saturating_add(1);
         let nth = usize::from(seen.copies) - 1;
@@ -249,13 +249,8 @@ impl Titles {
         }
         let member = match resolve::member_if_any(&mut run.tx.conn, &run.actor, out.borrower.as_deref()).await {
             Err(Error::Refused(why)) => {
-                run.report.warn(
-                    row,
-                    format!(
-                        "its loan has no borrower: {} Load the members, then this file with --kind loans",
-                        why.message
-                    ),
-                );
+                let reason = format!("its loan has no borrower: {}", why.message.trim_end_matches('.'));
+                run.report.warn(row, Remedy::LoadAsLoans.after(reason));
                 None
             }
             member => member?,
@@ -294,8 +289,7 @@ impl Loader for Titles {
         let mut found = self.batch.known.edition(&listing, is_taken);
         if found.is_some_and(|(at, _)| self.batch.known.entries[at].removed) {
             if !self.add_copies {
-                run.report
-                    .warn(row, "it was removed at the desk, and stays so; --add-copies brings it back".to_owned());
+                run.report.warn(row, Remedy::LoadAsDelivery.after("it was removed at the desk, and stays so"));
                 return Ok(());
             }
             found = None;
@@ -337,7 +331,9 @@ impl Loader for Titles {
         let Batch { known, first_copy, changed_copies, originals, loans, .. } = std::mem::take(&mut self.batch);
         let changed: Vec<Copy> =
             changed_copies.iter().map(|&(at, index)| known.entries[at].copies[index].clone()).collect();
-        let (mut titles, mut copies, mut edited) = (Vec::with_capacity(known.entries.len()), Vec::new(), Vec::new());
+        let mut titles = Vec::with_capacity(known.entries.len());
+        let mut copies = Vec::new();
+        let mut edited = Vec::new();
         for entry in known.entries.into_iter().filter(|entry| !entry.removed) {
             copies.extend(entry.copies.into_iter().filter(|copy| copy.id.0 >= first_copy));
             match entry.stored {
@@ -397,13 +393,13 @@ impl Loader for Titles {
             }
         }
         if self.without_copies > 0 {
-            let remedy = match self.is_marc {
-                true => "--copies 1 gives each a copy, and --map 'barcode=949$i' reads copies from another field",
-                false => "the file says that none is owned; --map copies= and --map owned= ignore those columns",
-            };
-            run.report
-                .notes
-                .push(format!("{} no copies: {remedy}.", text::count(self.without_copies, "title has", "titles have")));
+            let titles = text::count(self.without_copies, "title has", "titles have");
+            run.report.notes.push(match self.is_marc {
+                true => Remedy::GiveCopies.after(format!("{titles} no copies.")),
+                false => {
+                    Remedy::IgnoreOwnership.after(format!("{titles} no copies: the file says that none is owned."))
+                }
+            });
         }
         self.added = None;
         self.indexer().await?.flush(&mut run.tx.conn).await?;

@@ -1,8 +1,8 @@
 //! Reads a title and its copies from a MARC 21 or UNIMARC record.
 
+use super::headings::{Field as Mapped, Kind};
 use super::listing::{ListedCopy, Listing, MAX_COPIES, Out};
-use super::names::{Field as Mapped, Kind};
-use super::{request::Import, tidy};
+use super::{request::Import, tidy_titles};
 use crate::catalogue::{Copy, CopyStatus, Medium, Title, language_code, title_key};
 use crate::error::{Refusal, Result as Outcome};
 use crate::formats::marc::{Field, Record};
@@ -259,7 +259,7 @@ impl<'a> Fields<'a> {
         let one = |tags: &str, codes| self.values(tags, codes).next().and_then(|value| tidied(value, ours));
         let statement = self.first("245")?;
         let written = title_statement(&statement, ours)?;
-        let mut title = if ours { Title::named(written) } else { tidy::title(&written) };
+        let mut title = if ours { Title::named(written) } else { tidy_titles::title(&written) };
         title.authors.0 = [self.texts("100 110 111", "ab", " ", ours), self.texts("700", "a", " ", ours)].concat();
         let fixed = self.control("008").unwrap_or_default();
         title.year = self
@@ -296,8 +296,8 @@ impl<'a> Fields<'a> {
         let one = |tags: &str, codes| self.values(tags, codes).next().and_then(|value| tidied(value, false));
         let statement = self.first("200")?;
         let parts: Vec<&str> =
-            statement.all("a").take(1).chain(statement.all("ie")).map(tidy::without_full_stop).collect();
-        let mut title = Title::named(text::cleaned(tidy::without_end_marks(&parts.join(": ")))?);
+            statement.all("a").take(1).chain(statement.all("ie")).map(tidy_titles::without_full_stop).collect();
+        let mut title = Title::named(text::cleaned(tidy_titles::without_end_marks(&parts.join(": ")))?);
         title.authors.0 = self.texts("700 701 710 711", "ab", ", ", false);
         title.year = self
             .values("210 214", "d")
@@ -347,7 +347,7 @@ fn title_statement(field: &Field, verbatim: bool) -> Option<String> {
         let value = text::clean(value);
         if !title.is_empty() {
             let mark = title.trim_end().chars().last().filter(|mark| "=;".contains(*mark));
-            title.truncate(tidy::without_full_stop(&title).len());
+            title.truncate(tidy_titles::without_full_stop(&title).len());
             title += match (code, mark) {
                 (_, Some('=')) => ": ",
                 (_, Some(_)) => "; ",
@@ -366,7 +366,7 @@ fn tidied(value: &str, verbatim: bool) -> Option<String> {
     let value = if verbatim {
         &value
     } else {
-        tidy::without_full_stop(value.trim_end_matches(['\u{200e}', '\u{200f}', '\u{202c}']))
+        tidy_titles::without_full_stop(value.trim_end_matches(['\u{200e}', '\u{200f}', '\u{202c}']))
     };
     (!value.is_empty()).then(|| value.to_owned())
 }

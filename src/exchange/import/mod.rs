@@ -3,9 +3,12 @@
 //! `layout` and `reading` turn the file into items, and a loader for each kind compares those with what the
 //! library has. An import never deletes, and never undoes what was done at the desk.
 
+mod batches;
 mod cells;
+mod copy_status;
 mod guess;
-mod known;
+mod headings;
+mod known_titles;
 mod layout;
 mod listing;
 mod load_holds;
@@ -13,18 +16,15 @@ mod load_loans;
 mod load_members;
 mod load_titles;
 pub(super) mod marc_titles;
+mod member_and_book;
 mod merging;
-mod named;
-mod names;
 pub mod preview;
-mod reading;
 mod rejects;
 mod report;
 mod request;
 mod run;
-pub mod scans;
-mod status;
-mod tidy;
+pub mod stocktake_file;
+mod tidy_titles;
 mod title_rows;
 pub mod undo;
 
@@ -33,7 +33,7 @@ use std::sync::Arc;
 use sqlx::types::Json;
 
 use self::{layout::Layout, marc_titles::MarcReading, rejects::Rejects, run::Run};
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::db;
 use crate::error::{Result, refuse};
 use crate::formats::Source;
@@ -42,8 +42,8 @@ use crate::operations::past_imports::{self, Added, Imported};
 use crate::operations::{audit::Event, house_rules::HouseRules, transaction::Tx};
 
 pub use self::{
+    headings::{Field, Kind},
     layout::Column,
-    names::{Field, Kind},
     report::{Counts, Remark, Report},
     request::Import,
 };
@@ -59,9 +59,9 @@ pub async fn import(
     request: Import,
     progress: Progress<'_>,
 ) -> Result<Report> {
-    actor.require_staff()?;
+    actor.require(Action::Import)?;
     if !library.is_dry_run() {
-        let mut tx = Tx::staff(library, actor, "import").await?;
+        let mut tx = Tx::begin(library, actor, Action::Import).await?;
         past_imports::supersede(&mut tx.conn).await?;
         tx.commit().await?;
     }
@@ -81,39 +81,39 @@ pub async fn import(
         notes: layout.as_ref().map(|layout| layout.notes.clone()).unwrap_or_default(),
         ..Report::default()
     };
-    let mut tx = Tx::staff(&library.for_long_change().await?, actor, "import").await?;
+    let mut tx = Tx::begin(&library.for_long_change().await?, actor, Action::Import).await?;
     tx.widen_cache().await?;
     let house = HouseRules::load(&mut tx.conn).await?;
     let added = Added::begin(&mut tx.conn).await?;
     let mut run = Run { tx, actor: actor.clone(), house, report, rejects, edits: Vec::new() };
-    let (file, progress) = (source.clone(), &|| progress(source.progress()));
+    let file = source.clone();
+    let progress = &|| progress(source.progress());
     match layout {
         Some(layout) if layout.kind == Kind::Members => {
             let loader = load_members::Members::new(&mut run).await?;
-            run.load(loader, reading::rows(file, layout, load_members::read), progress).await?;
+            run.load(loader, batches::rows(file, layout, load_members::read), progress).await?;
         }
         Some(layout) if layout.kind == Kind::Loans => {
-            run.load(load_loans::Loans::default(), reading::rows(file, layout, load_loans::read), progress).await?;
+            run.load(load_loans::Loans::default(), batches::rows(file, layout, load_loans::read), progress).await?;
         }
         Some(layout) if layout.kind == Kind::Holds => {
-            run.load(load_holds::Holds::default(), reading::rows(file, layout, load_holds::read), progress).await?;
+            run.load(load_holds::Holds::default(), batches::rows(file, layout, load_holds::read), progress).await?;
         }
         layout => {
             let copies = request.copies.unwrap_or(1);
             let batches = match layout {
-                Some(layout) => reading::rows(file, layout, move |cells| title_rows::read(cells, copies)),
-                None => reading::records(file, MarcReading::new(&request)?),
+                Some(layout) => batches::rows(file, layout, move |cells| title_rows::read(cells, copies)),
+                None => batches::records(file, MarcReading::new(&request)?),
             };
             let loader = load_titles::Titles::new(&mut run, request.add_copies, is_marc).await?;
             run.load(loader, batches, progress).await?;
         }
     }
-    let Run { tx, mut report, rejects, edits, .. } = run;
+    let Run { mut tx, mut report, rejects, edits, .. } = run;
     if report.rows == 0 {
         refuse!(invalid, "nothing_to_import", "{} has no rows to load.", report.file);
     }
     rejects.map(Rejects::finish).transpose()?;
-    let mut tx = tx.without_undo();
     past_imports::supersede(&mut tx.conn).await?;
     if report.counts != Counts::default() {
         let imported = Imported {
@@ -121,8 +121,8 @@ pub async fn import(
             day: tx.today,
             added: Json(added.end(&mut tx.conn).await?),
             edits: Json(edits),
-            staff: actor.staff_name().map(str::to_owned),
-            token_id: actor.token_id(),
+            staff: actor.staff().map(|staff| staff.name.clone()),
+            staff_id: actor.staff().and_then(|staff| staff.id),
             is_latest: true,
             ..Imported::default()
         };

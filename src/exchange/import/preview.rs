@@ -1,6 +1,6 @@
 //! How a file would be read, for a person to look over and correct before it is loaded.
 
-use super::{layout::Column, layout::Layout, names::Field, names::Kind, request::Import};
+use super::{headings::Field, headings::Kind, layout::Column, layout::Layout, request::Import};
 use crate::error::Result;
 use crate::formats::Source;
 use crate::values::text;

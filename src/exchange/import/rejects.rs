@@ -4,7 +4,7 @@ use std::{fs::File, io::BufWriter, path::Path, path::PathBuf};
 
 use tempfile::TempPath;
 
-use super::reading::Raw;
+use super::batches::Raw;
 use crate::error::{Result, refuse};
 use crate::formats::{Format, Source, TableFormat, TableWriter, UNREADABLE, marc::Record, marc::RecordWriter};
 

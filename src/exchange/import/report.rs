@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{layout::Column, names::Kind};
+use super::{headings::Kind, layout::Column};
+use crate::error::{Advice, Remedy};
 
 /// A list stops here, so that a wrong file of any size can't fill the memory. The counts go on.
 const MAX_LISTED: usize = 10_000;
@@ -26,7 +27,7 @@ pub struct Report {
     pub warning_count: usize,
     pub warnings: Vec<Remark>,
     /// On the file as a whole.
-    pub notes: Vec<String>,
+    pub notes: Vec<Advice>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, JsonSchema)]
@@ -46,17 +47,20 @@ pub struct Counts {
 pub struct Remark {
     pub row: usize,
     pub reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<Remedy>,
 }
 
 impl Report {
-    pub fn warn(&mut self, row: usize, reason: String) {
+    pub fn warn(&mut self, row: usize, advice: impl Into<Advice>) {
+        let Advice { text: reason, remedy } = advice.into();
         self.warning_count += 1;
-        self.warnings.extend((self.warning_count <= MAX_LISTED).then_some(Remark { row, reason }));
+        self.warnings.extend((self.warning_count <= MAX_LISTED).then_some(Remark { row, reason, remedy }));
     }
 
     pub fn reject(&mut self, row: usize, reason: String) {
         self.rejected_count += 1;
-        self.rejected.extend((self.rejected_count <= MAX_LISTED).then_some(Remark { row, reason }));
+        self.rejected.extend((self.rejected_count <= MAX_LISTED).then_some(Remark { row, reason, remedy: None }));
     }
 }
 

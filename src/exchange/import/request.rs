@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::names::{Field, Kind};
+use super::headings::{Field, Kind};
 use crate::error::{Refusal, Result, refuse};
 use crate::formats::Encoding;
 use crate::values::{DateOrder, text};

@@ -1,6 +1,6 @@
 //! One import under way, and what it needs of the loader for each kind of file.
 
-use super::{reading::Batches, reading::Item, reading::Raw, rejects::Rejects, report::Report};
+use super::{batches::Batches, batches::Item, batches::Raw, rejects::Rejects, report::Report};
 use crate::access::Actor;
 use crate::error::{Error, Result};
 use crate::operations::{house_rules::HouseRules, transaction::Tx};

@@ -1,8 +1,8 @@
 //! Reads a row of a titles file.
 
+use super::copy_status::{self, Status};
 use super::listing::{ListedCopy, Listing, MAX_COPIES, Out};
-use super::status::{self, Status};
-use super::{cells::Cells, names::Field, tidy};
+use super::{cells::Cells, headings::Field, tidy_titles};
 use crate::catalogue::{Copy, Medium, Title, language_code, title_key};
 use crate::values::{Money, text, year_in};
 
@@ -23,12 +23,12 @@ fn title(cells: &mut Cells) -> Result<Title, String> {
     let verbatim = cells.layout.verbatim;
     let mut written = cells.code(Field::Title)?.ok_or("it has no title")?;
     if cells.heading(Field::Title).contains("245") {
-        written = tidy::without_full_stop(&written).to_owned();
+        written = tidy_titles::without_full_stop(&written).to_owned();
     }
     if let Some(subtitle) = cells.text(Field::Subtitle)? {
-        written = format!("{}: {subtitle}", tidy::without_end_marks(&written));
+        written = format!("{}: {subtitle}", tidy_titles::without_end_marks(&written));
     }
-    let mut title = if verbatim { Title::named(written) } else { tidy::title(&written) };
+    let mut title = if verbatim { Title::named(written) } else { tidy_titles::title(&written) };
     title.authors.0 = authors(cells)?;
     let imprint = cells.text(Field::Imprint)?;
     title.year = cells.raw(Field::Year).chain(imprint.as_deref()).find_map(year_in);
@@ -52,7 +52,7 @@ fn title(cells: &mut Cells) -> Result<Title, String> {
     if verbatim {
         details.variant_titles = cells.list(Field::VariantTitles);
     } else {
-        details.subjects.iter_mut().for_each(|subject| subject.truncate(tidy::without_full_stop(subject).len()));
+        details.subjects.iter_mut().for_each(|subject| subject.truncate(tidy_titles::without_full_stop(subject).len()));
         let variants = cells.raw(Field::VariantTitles).filter_map(text::cleaned);
         details.variant_titles =
             variants.filter(|variant| variant.len() < 500 && title_key(variant) != title.title_key).collect();
@@ -66,11 +66,11 @@ fn authors(cells: &mut Cells) -> Result<Vec<String>, String> {
     }
     let heading = cells.heading(Field::Author);
     let mut authors = match cells.text(Field::Author)? {
-        Some(statement) if heading.contains("245") => tidy::authors_in_statement(&statement),
-        Some(names) => tidy::authors(&names, heading.ends_with(['s', 'S', ')'])),
+        Some(statement) if heading.contains("245") => tidy_titles::authors_in_statement(&statement),
+        Some(names) => tidy_titles::authors(&names, heading.ends_with(['s', 'S', ')'])),
         None => Vec::new(),
     };
-    authors.extend(cells.raw(Field::OtherAuthors).flat_map(|names| tidy::authors(names, true)).take(50));
+    authors.extend(cells.raw(Field::OtherAuthors).flat_map(|names| tidy_titles::authors(names, true)).take(50));
     text::dedup(&mut authors);
     Ok(authors)
 }
@@ -114,8 +114,8 @@ fn copies(cells: &mut Cells, default_copies: usize) -> Result<(Vec<ListedCopy>, 
 
 fn status_of(cells: &mut Cells) -> Status {
     let says_reference =
-        cells.raw(Field::Reference).next().and_then(status::named).is_some_and(|said| said.is_reference);
-    let named = cells.raw(Field::Status).next().map(|cell| status::named(cell).ok_or(cell));
+        cells.raw(Field::Reference).next().and_then(copy_status::named).is_some_and(|said| said.is_reference);
+    let named = cells.raw(Field::Status).next().map(|cell| copy_status::named(cell).ok_or(cell));
     if let Some(Err(cell)) = named {
         let cell = text::excerpt(cell, 30);
         cells.warnings.push(format!("its status, \"{cell}\", is not known, so the copy is taken to be in stock"));

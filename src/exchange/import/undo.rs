@@ -4,7 +4,7 @@ use futures_util::TryStreamExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::catalogue::{Copy, Title, provenance, search::Indexer, titles};
 use crate::db::{self, Conn, Row};
 use crate::error::{Error, Refusal, Result, refuse};
@@ -64,14 +64,14 @@ pub struct ImportUndone {
 }
 
 pub async fn list(library: &Library, actor: &Actor) -> Result<PastImports> {
-    actor.require_staff()?;
+    actor.require(Action::ListImports)?;
     let imports = past_imports::all(&mut *library.read().await?).await?;
     Ok(PastImports { imports: imports.iter().map(PastImport::of).collect() })
 }
 
 pub async fn undo(library: &Library, actor: &Actor, request: UndoImport) -> Result<ImportUndone> {
-    actor.require_staff()?;
-    let mut tx = Tx::staff(&library.for_long_change().await?, actor, "import undo").await?.without_undo();
+    actor.require(Action::UndoImport)?;
+    let mut tx = Tx::begin(&library.for_long_change().await?, actor, Action::UndoImport).await?;
     tx.widen_cache().await?;
     let all = past_imports::all(&mut tx.conn).await?;
     let import = chosen(&all, actor, request, tx.today)?;
@@ -96,8 +96,6 @@ fn in_use(import: &Imported, why: &str) -> Error {
 
 /// Without a number, it is only ever the import that the person has just made.
 fn chosen<'a>(all: &'a [Imported], actor: &Actor, request: UndoImport, today: Day) -> Result<&'a Imported> {
-    let is_own =
-        |import: &Imported| import.staff.as_deref() == actor.staff_name() && import.token_id == actor.token_id();
     let why = match (request.id, all.first()) {
         (Some(id), _) => match all.iter().find(|import| import.id == id) {
             Some(import) => return Ok(import),
@@ -105,7 +103,7 @@ fn chosen<'a>(all: &'a [Imported], actor: &Actor, request: UndoImport, today: Da
         },
         (None, None) => refuse!(not_found, "nothing_to_undo", "There is no import to take back."),
         (None, Some(last)) if !last.is_latest => "loaded nothing, or has been taken back",
-        (None, Some(last)) if !is_own(last) => "was someone else's",
+        (None, Some(last)) if !actor.is_logged_as(last.staff.as_deref(), last.staff_id) => "was someone else's",
         (None, Some(last)) if today - last.day > UNDO_DAYS => "was more than a week ago",
         (None, Some(last)) => return Ok(last),
     };

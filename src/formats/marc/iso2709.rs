@@ -3,7 +3,7 @@
 use std::io::{BufRead, Read};
 
 use super::{FIELD_END, Numbered, Record, Unreadable, marc8};
-use crate::error::{Result, refuse};
+use crate::error::{Remedy, Result, refuse};
 use crate::formats::{Encoding, MAX_RECORD_BYTES, OnEach, Source};
 
 const RECORD_END: u8 = 0x1d;
@@ -16,7 +16,8 @@ pub fn each_record(source: &Source, visit: OnEach<Numbered>) -> Result<()> {
     if source.encoding().is_none() {
         refuse_false_marc8(source)?;
     }
-    let (mut reader, mut bytes) = (source.bytes(), Vec::new());
+    let mut reader = source.bytes();
+    let mut bytes = Vec::new();
     // Once a record with accents has been read, one that can't be is damaged, and the file's encoding is right.
     let mut is_proven = source.encoding() == Some(Encoding::Marc8);
     for number in 1.. {
@@ -39,7 +40,7 @@ pub fn each_record(source: &Source, visit: OnEach<Numbered>) -> Result<()> {
                     Ok(record)
                 }
                 None if is_proven => Err(Unreadable {
-                    reason: "its text is damaged, or needs another --encoding than the rest".to_owned(),
+                    reason: "its text is damaged, or in another encoding than the rest".to_owned(),
                     bytes: raw.to_vec(),
                 }),
                 None => {
@@ -61,7 +62,9 @@ pub fn each_record(source: &Source, visit: OnEach<Numbered>) -> Result<()> {
 fn refuse_false_marc8(source: &Source) -> Result<()> {
     let mut sample = Vec::new();
     source.bytes().take(MAX_RECORD_BYTES as u64).read_to_end(&mut sample)?;
-    let (mut marks, mut stray, mut first) = (0, 0, None);
+    let mut marks = 0;
+    let mut stray = 0;
+    let mut first = None;
     for (number, raw) in (1..).zip(sample.split(|&byte| byte == RECORD_END)) {
         if let Some(text) =
             std::str::from_utf8(raw).err().filter(|_| raw.get(9) != Some(&b'a')).and_then(|_| marc8::decode(raw))
@@ -83,7 +86,8 @@ fn fields(raw: &[u8]) -> Result<Vec<RawField<'_>>, &'static str> {
     let number = |digits: &[u8]| std::str::from_utf8(digits).ok()?.parse::<usize>().ok();
     let base = raw.iter().position(|&byte| byte == FIELD_END as u8).filter(|&end| end >= 24 && end % 12 == 0);
     let base = base.ok_or("the record's directory is damaged")?;
-    let (directory, data) = (raw[24..base].as_chunks::<12>().0, &raw[base + 1..]);
+    let directory = raw[24..base].as_chunks::<12>().0;
+    let data = &raw[base + 1..];
     let by_directory = directory.iter().map(|entry| {
         let (length, start) = (number(&entry[3..7])?, number(&entry[7..])?);
         Some((&entry[..3], data.get(start..start + length)?.strip_suffix(&[FIELD_END as u8])?))
@@ -120,7 +124,9 @@ fn decoded(raw: &[u8], fields: &[RawField], named: Option<Encoding>) -> Option<R
 }
 
 pub fn written(record: &Record) -> Result<String> {
-    let (mut directory, mut data, mut longest) = (String::new(), String::new(), 0);
+    let mut directory = String::new();
+    let mut data = String::new();
+    let mut longest = 0;
     for field in record.fields() {
         longest = longest.max(field.content.len() + 1);
         directory += &format!("{}{:04}{:05}", field.tag, field.content.len() + 1, data.len());
@@ -130,7 +136,7 @@ pub fn written(record: &Record) -> Result<String> {
     let length = base + data.len() + 1;
     if length > MAX_LENGTH || longest > MAX_FIELD_LENGTH {
         let id = record.fields().find(|field| field.tag == "001").map_or("", |field| field.content);
-        refuse!(invalid, "too_large", "Record {id} is too long for ISO 2709; export with --format marcxml instead.");
+        refuse!(invalid, "too_large" => Remedy::ExportAsXml, "Record {id} is too long for ISO 2709.");
     }
     let leader = record.leader();
     Ok(format!("{length:05}{}a22{base:05}{}4500{directory}{FIELD_END}{data}\x1d", &leader[5..9], &leader[17..20]))

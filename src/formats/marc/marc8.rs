@@ -26,7 +26,8 @@ static TABLE: LazyLock<HashMap<(u8, u32), (char, bool)>> = LazyLock::new(|| {
 /// One field as composed Unicode, or nothing if it is not MARC-8.
 pub fn decode(mut bytes: &[u8]) -> Option<String> {
     let mut sets = [BASIC_LATIN, EXTENDED_LATIN];
-    let (mut text, mut marks) = (String::with_capacity(bytes.len()), String::new());
+    let mut text = String::with_capacity(bytes.len());
+    let mut marks = String::new();
     while let [first, rest @ ..] = bytes {
         let set = sets[usize::from(*first >= 0x80)];
         let (character, combines, length) = match *first {

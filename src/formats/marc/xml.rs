@@ -17,8 +17,13 @@ pub fn each_record(source: &Source, visit: OnEach<Numbered>) -> Result<()> {
     let budget = Cell::new(MAX_RECORD_BYTES);
     let mut reader = quick_xml::Reader::from_reader(BufReader::new(RecordLimit(source.text()?, &budget)));
     reader.config_mut().expand_empty_elements = true;
-    let (mut buffer, mut number, mut depth) = (Vec::new(), 0, 0);
-    let (mut leader, mut fields, mut tag, mut content) = (String::new(), Record::new(""), String::new(), String::new());
+    let mut buffer = Vec::new();
+    let mut number = 0;
+    let mut depth = 0;
+    let mut leader = String::new();
+    let mut fields = Record::new("");
+    let mut tag = String::new();
+    let mut content = String::new();
     let mut in_value = false;
     loop {
         buffer.clear();

@@ -17,7 +17,9 @@ const MAX_REPEATS: usize = 1 << 24;
 
 pub fn visible_sheets(source: &Source, archive: &mut Archive) -> Result<Vec<String>> {
     let mut content = Content::of(source, archive)?;
-    let (mut style, mut hiding_styles, mut names) = (String::new(), Vec::new(), Vec::new());
+    let mut style = String::new();
+    let mut hiding_styles = Vec::new();
+    let mut names = Vec::new();
     loop {
         match content.next()? {
             Event::Start(element) => match element.local_name().into_inner() {
@@ -39,7 +41,9 @@ pub fn visible_sheets(source: &Source, archive: &mut Archive) -> Result<Vec<Stri
 pub fn each_row(source: &Source, archive: &mut Archive, sheet: &str, mut rows: Rows) -> Result<()> {
     let mut content = Content::of(source, archive)?;
     let mut is_in_sheet = false;
-    let (mut row, mut column, mut row_repeats) = (0, 0, 1);
+    let mut row = 0;
+    let mut column = 0;
+    let mut row_repeats = 1;
     loop {
         match content.next()? {
             Event::Start(element) => match element.local_name().into_inner() {
@@ -106,7 +110,8 @@ impl<'a> Content<'a> {
     fn cell_text(&mut self) -> Result<String> {
         let source = self.source;
         let mut text = String::new();
-        let (mut depth, mut is_in_paragraph) = (0, false);
+        let mut depth = 0;
+        let mut is_in_paragraph = false;
         while text.len() <= MAX_RECORD_BYTES {
             match self.next()? {
                 Event::Start(element) => {

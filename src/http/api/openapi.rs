@@ -5,8 +5,8 @@ use schemars::{JsonSchema, SchemaGenerator, generate::SchemaSettings};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::access::{Action, Needs};
 use crate::error::Refusal;
-use crate::http::route::Role;
 
 pub struct Document {
     paths: Value,
@@ -16,7 +16,7 @@ pub struct Document {
 pub struct Described<'a> {
     pub method: &'a Method,
     pub path: &'a str,
-    pub role: Role,
+    pub action: Action,
     pub summary: &'a str,
     pub input: Input,
     pub request: &'a Value,
@@ -40,7 +40,7 @@ impl Document {
     }
 
     pub fn add(&mut self, route: Described) {
-        let Described { method, path, role, summary, input, request, receipt } = route;
+        let Described { method, path, action, summary, input, request, receipt } = route;
         let file = json!({"schema": {"type": "string", "format": "binary"}});
         let as_json = |schema: &Value| json!({"application/json": {"schema": schema}});
         let content =
@@ -48,8 +48,11 @@ impl Document {
         let mut operation = json!({
             "operationId": format!("{method}{path}").to_lowercase().replace(['{', '}'], "").replace("/api", "").replace(['/', '-'], "_"),
             "summary": summary,
-            "security": if role == Role::Anyone { json!([]) } else { json!([{"token": []}]) },
-            "parameters": parameters(path, (input != Input::Json).then_some(request), can_rehearse(method, role)),
+            "security": match action.needs() {
+                Needs::Nothing => json!([]),
+                Needs::OwnerOr(least) | Needs::Staff(least) => json!([{"token": [least]}]),
+            },
+            "parameters": parameters(path, (input != Input::Json).then_some(request), can_rehearse(method, action)),
             "responses": {
                 "200": {"description": "Done", "content": content},
                 "default": {"description": "Refused, or failed", "content": as_json(&self.schema_of::<Failure>())},
@@ -124,6 +127,6 @@ pub enum Input {
 }
 
 /// Whether a route takes `?dry_run=true`.
-pub fn can_rehearse(method: &Method, role: Role) -> bool {
-    !method.is_safe() && role == Role::Staff
+pub fn can_rehearse(method: &Method, action: Action) -> bool {
+    !method.is_safe() && action.needs() != Needs::Nothing
 }

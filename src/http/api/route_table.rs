@@ -8,10 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::openapi::{Described, Document, Input, can_rehearse};
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::error::{Kind, Refusal, Result};
 use crate::http::fields::{Fields, Shape, invalid};
-use crate::http::route::{Incoming, Role, Route};
+use crate::http::route::{Incoming, Route};
 use crate::http::{app::App, files, public_lane::Slot};
 use crate::library::Library;
 
@@ -44,12 +44,39 @@ pub struct Api {
 /// A method and a path, as "GET /api/search".
 pub type Address = &'static str;
 
+/// An operation that takes its request and nothing else. It names the future, so that it can be required to be `Send`.
+pub trait Operation<'a, Q, R>: Fn(&'a Library, &'a Actor, Q) -> Self::Run + Copy + Send + Sync + 'static {
+    type Run: Future<Output = Result<R>> + Send;
+}
+
+impl<'a, Q, R, O, F> Operation<'a, Q, R> for O
+where
+    O: Fn(&'a Library, &'a Actor, Q) -> F + Copy + Send + Sync + 'static,
+    F: Future<Output = Result<R>> + Send,
+{
+    type Run = F;
+}
+
 impl Api {
+    pub fn operation<Q, R>(
+        &mut self,
+        address: Address,
+        action: Action,
+        summary: &str,
+        run: impl for<'a> Operation<'a, Q, R>,
+    ) where
+        Q: DeserializeOwned + JsonSchema + Send + 'static,
+        R: Serialize + JsonSchema + 'static,
+    {
+        self.json(address, action, summary, move |call, request| async move {
+            run(&call.library, &call.actor, request).await
+        });
+    }
     /// A route whose receipt is JSON. A `GET` or `DELETE` takes its request from the query, and any other from the body.
     pub fn json<Q, R, F>(
         &mut self,
         address: Address,
-        role: Role,
+        action: Action,
         summary: &str,
         handler: impl Fn(ApiRequest, Q) -> F + Send + Sync + 'static,
     ) where
@@ -58,13 +85,13 @@ impl Api {
         F: Future<Output = Result<R>> + Send + 'static,
     {
         let input = if address.starts_with(['G', 'D']) { Input::Query } else { Input::Json };
-        self.json_from(address, role, summary, input, handler);
+        self.json_from(address, action, summary, input, handler);
     }
 
     pub fn json_from<Q, R, F>(
         &mut self,
         address: Address,
-        role: Role,
+        action: Action,
         summary: &str,
         input: Input,
         handler: impl Fn(ApiRequest, Q) -> F + Send + Sync + 'static,
@@ -74,7 +101,7 @@ impl Api {
         F: Future<Output = Result<R>> + Send + 'static,
     {
         let receipt = Some(self.document.schema_of::<R>());
-        self.add(address, role, summary, input, receipt, move |call, request| {
+        self.add(address, action, summary, input, receipt, move |call, request| {
             handler(call, request).map(|receipt| Ok(Json(receipt?).into_response()))
         });
     }
@@ -83,7 +110,7 @@ impl Api {
     pub fn add<Q, F>(
         &mut self,
         address: Address,
-        role: Role,
+        action: Action,
         summary: &str,
         input: Input,
         receipt: Option<serde_json::Value>,
@@ -93,18 +120,17 @@ impl Api {
         F: Future<Output = Result<Response>> + Send + 'static,
     {
         let (method, path) = address.split_once(' ').unwrap_or_default();
-        let (method, shape) = (Method::from_bytes(method.as_bytes()).unwrap_or_default(), Shape::of::<Q>());
-        self.document.add(Described { method: &method, path, role, summary, input, request: &shape.0, receipt });
+        let method = Method::from_bytes(method.as_bytes()).unwrap_or_default();
+        let shape = Shape::of::<Q>();
+        self.document.add(Described { method: &method, path, action, summary, input, request: &shape.0, receipt });
         let parts = Arc::new((shape, handler));
-        let handler = Arc::new(move |incoming: Incoming| {
+        self.routes.push(Route::new(method, path, action, move |incoming| {
             let parts = parts.clone();
             async move {
                 let (call, request) = receive(incoming, input, &parts.0).await?;
                 parts.1(call, parts.0.read(request)?).await
             }
-            .boxed()
-        });
-        self.routes.push(Route { method, path, role, handler });
+        }));
     }
 }
 
@@ -112,12 +138,13 @@ impl Api {
 pub async fn receive(mut incoming: Incoming, input: Input, shape: &Shape) -> Result<(ApiRequest, serde_json::Value)> {
     let mut library = incoming.library.clone();
     let actor = std::mem::replace(&mut incoming.bearer, Ok(Actor::Public))?;
-    if !incoming.role.admits(&actor) {
+    if !incoming.permission.is_door_of(&actor) {
         let message = "This needs a token, as `Authorization: Bearer TOKEN`; `bookdesk token add` makes one.";
         return Err(Refusal::new(Kind::NotSignedIn, "not_signed_in", message).into());
     }
+    actor.require(incoming.permission.action)?;
     let mut query = Fields::of_query(incoming.query());
-    if can_rehearse(&incoming.parts.method, incoming.role) {
+    if can_rehearse(&incoming.parts.method, incoming.permission.action) {
         let is_bare = incoming.query().split('&').any(|pair| matches!(pair, "dry_run" | "dry_run="));
         match query.take("dry_run").as_deref().or(is_bare.then_some("true")) {
             Some("true") => library = library.dry_run(),

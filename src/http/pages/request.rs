@@ -3,18 +3,17 @@
 use std::{net::IpAddr, sync::Arc};
 
 use axum::extract::{FromRequest, Multipart, Request};
-use axum::http::{HeaderValue, header};
+use axum::http::{HeaderValue, Method, header};
 use axum::response::{IntoResponse, Response};
 use cookie::{Cookie, SameSite};
-use tokio::time::timeout;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::error::{Kind, Refusal, Result};
 use crate::http::fields::{Fields, invalid};
-use crate::http::files::{STALL, Upload};
 use crate::http::remembered::{Flash, Remembered};
-use crate::http::route::{Incoming, Role};
-use crate::http::{app::App, public_lane::Slot, sessions::Session};
+use crate::http::{app::App, files::Upload, public_lane::Slot, route::Incoming, sessions::Session};
 use crate::library::Library;
 use crate::members::secrets;
 use crate::operations::discovery::information::{self, Information};
@@ -42,7 +41,8 @@ pub struct PageRequest {
 
 impl PageRequest {
     pub async fn begin(mut incoming: Incoming) -> Result<Self> {
-        let (app, is_post) = (incoming.app.clone(), !incoming.parts.method.is_safe());
+        let app = incoming.app.clone();
+        let is_post = !incoming.parts.method.is_safe();
         let library = incoming.library.clone();
         let session = unless_signed_out(&app, &library, incoming.session.take()).await?;
         let actor =
@@ -50,7 +50,9 @@ impl PageRequest {
         let has_file = incoming.header(header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with("multipart/"));
         let (fields, upload) = match is_post {
             false => (Fields::of_query(incoming.query()), None),
-            true if has_file && actor.is_staff() && incoming.role == Role::Staff => with_file(&mut incoming).await?,
+            true if has_file && incoming.permission.action == Action::Import && actor.may(Action::Import) => {
+                with_file(&mut incoming).await?
+            }
             true => (Fields::of_form(&incoming.small_body().await?)?, None),
         };
         let flash = session.as_ref().filter(|_| !is_post).and_then(|session| session.remembered.flash().take());
@@ -72,6 +74,23 @@ impl PageRequest {
             address,
             is_post,
         })
+    }
+
+    /// Runs an operation on the request that the form or query describes.
+    pub async fn run<'a, Q, R, F>(&'a self, operation: impl FnOnce(&'a Library, &'a Actor, Q) -> F) -> Result<R>
+    where
+        Q: DeserializeOwned + JsonSchema,
+        F: Future<Output = Result<R>>,
+    {
+        operation(&self.library, &self.actor, self.fields.decode()?).await
+    }
+
+    pub fn may_open(&self, address: &str) -> bool {
+        self.app.permissions.admit(&self.actor, &Method::GET, address)
+    }
+
+    pub fn may_post(&self, address: &str) -> bool {
+        self.app.permissions.admit(&self.actor, &Method::POST, address)
     }
 
     pub fn who(&self) -> Option<&SignedIn> {
@@ -155,12 +174,10 @@ async fn with_file(incoming: &mut Incoming) -> Result<(Fields, Option<Arc<Upload
     let mut parts = Request::from_parts(incoming.parts.clone(), std::mem::take(&mut incoming.body));
     axum::extract::DefaultBodyLimit::max(crate::http::files::MAX_UPLOAD_BYTES + (1 << 20)).apply(&mut parts);
     let mut parts = Multipart::from_request(parts, &()).await.map_err(|error| invalid(error.body_text()))?;
-    let (mut fields, mut upload) = (Fields::default(), None);
+    let mut fields = Fields::default();
+    let mut upload = None;
     let too_much = || invalid("the form has too much beside its file".to_owned());
-    let stalled = |_| invalid("the form stopped coming".to_owned());
-    while let Some(mut part) =
-        timeout(STALL, parts.next_field()).await.map_err(stalled)?.map_err(|error| invalid(error.body_text()))?
-    {
+    while let Some(mut part) = parts.next_field().await.map_err(|error| invalid(error.body_text()))? {
         if fields.0.len() > 16 {
             return Err(too_much());
         } else if let Some(name) = part.file_name().map(str::to_owned) {
@@ -168,9 +185,7 @@ async fn with_file(incoming: &mut Incoming) -> Result<(Fields, Option<Arc<Upload
             continue;
         }
         let mut value = Vec::new();
-        while let Some(chunk) =
-            timeout(STALL, part.chunk()).await.map_err(stalled)?.map_err(|error| invalid(error.body_text()))?
-        {
+        while let Some(chunk) = part.chunk().await.map_err(|error| invalid(error.body_text()))? {
             value.extend(chunk);
             if value.len() > 4096 {
                 return Err(too_much());

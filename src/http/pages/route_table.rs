@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
-use futures_util::FutureExt;
 
 use super::{components::layout, components::layout::Page, request::PageRequest};
+use crate::access::Action;
 use crate::error::{Error, Kind, Refusal, Result};
-use crate::http::route::{Incoming, Role, Route, explained};
+use crate::http::permission::{Door, Permission};
+use crate::http::route::{Route, explained};
 use crate::http::{fields::link, remembered::Flash};
 
 /// What an action did, to be said on the page that follows.
@@ -35,26 +36,26 @@ impl Site {
     pub fn page<F>(
         &mut self,
         path: &'static str,
-        role: Role,
+        action: Action,
         handler: impl Fn(Arc<PageRequest>) -> F + Copy + Send + Sync + 'static,
     ) where
         F: Future<Output = Result<Page>> + Send + 'static,
     {
-        self.add(Method::GET, path, role, move |request| async move {
+        self.add(Method::GET, path, action, move |request| async move {
             Ok(layout::respond(&request, StatusCode::OK, handler(request.clone()).await?))
         });
     }
 
     /// A refusal goes back to the form, with what was typed still in it.
-    pub fn action<F>(
+    pub fn post<F>(
         &mut self,
         path: &'static str,
-        role: Role,
+        action: Action,
         handler: impl Fn(Arc<PageRequest>) -> F + Copy + Send + Sync + 'static,
     ) where
         F: Future<Output = Result<Done>> + Send + 'static,
     {
-        self.add(Method::POST, path, role, move |request| async move {
+        self.add(Method::POST, path, action, move |request| async move {
             let Some(session) = &request.session else { return Ok(Redirect::to(request.back()).into_response()) };
             // A double click posts one form twice, and the second must not charge a fine or take back an import again.
             let mut last_done = session.remembered.last_done.lock().await;
@@ -84,44 +85,43 @@ impl Site {
         &mut self,
         method: Method,
         path: &'static str,
-        role: Role,
+        action: Action,
         handler: impl Fn(Arc<PageRequest>) -> F + Copy + Send + Sync + 'static,
     ) where
         F: Future<Output = Result<Response>> + Send + 'static,
     {
-        let handler = Arc::new(move |incoming: Incoming| {
-            async move {
-                let request = Arc::new(PageRequest::begin(incoming).await?);
-                if !role.admits(&request.actor) {
-                    return Ok(turned_away(&request, role));
-                }
-                match async { request.require_own_form().map(|()| handler(request.clone()))?.await }.await {
-                    Err(error) if error.refusal().is_some() => Ok(shown(&request, &error)),
-                    answered => answered,
-                }
+        self.0.push(Route::new(method, path, action, move |incoming| async move {
+            let permission = incoming.permission;
+            let request = Arc::new(PageRequest::begin(incoming).await?);
+            if !permission.admits(&request.actor) {
+                return Ok(turned_away(&request, permission));
             }
-            .boxed()
-        });
-        self.0.push(Route { method, path, role, handler });
+            match async { request.require_own_form().map(|()| handler(request.clone()))?.await }.await {
+                Err(error) if error.refusal().is_some() => Ok(shown(&request, &error)),
+                answered => answered,
+            }
+        }));
     }
 
     pub fn asset(&mut self, path: &'static str, kind: &'static str, content: &'static str) {
         let headers = [(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "public, max-age=2592000")];
-        let handler = Arc::new(move |_| std::future::ready(Ok((headers.clone(), content).into_response())).boxed());
-        self.0.push(Route { method: Method::GET, path, role: Role::Anyone, handler });
+        let handler = move |_| std::future::ready(Ok((headers.clone(), content).into_response()));
+        self.0.push(Route::new(Method::GET, path, Action::Browse, handler));
     }
 }
 
-fn turned_away(request: &PageRequest, needed: Role) -> Response {
-    if request.who().is_some() {
-        let whom = if needed == Role::Staff { "staff" } else { "members, who sign in with their card" };
-        return shown(
-            request,
-            &Refusal::new(Kind::Forbidden, "wrong_role", format!("This page is for {whom}.")).into(),
-        );
+fn turned_away(request: &PageRequest, permission: Permission) -> Response {
+    let (whom, sign_in) = match permission.door {
+        Door::Staff => ("staff", "/staff/sign-in"),
+        _ => ("members, who sign in with their card", "/sign-in"),
+    };
+    match request.actor.require(permission.action) {
+        _ if request.who().is_none() => Redirect::to(&link(sign_in, [("next", request.here())])).into_response(),
+        // It is the address that all staff are given.
+        _ if request.actor.is_staff() && request.here() == "/staff" => Redirect::to("/staff/desk").into_response(),
+        Err(too_low) if permission.is_door_of(&request.actor) => shown(request, &too_low),
+        _ => shown(request, &Refusal::new(Kind::Forbidden, "wrong_role", format!("This page is for {whom}.")).into()),
     }
-    let door = if needed == Role::Staff { "/staff/sign-in" } else { "/sign-in" };
-    Redirect::to(&link(door, [("next", request.here())])).into_response()
 }
 
 fn shown(request: &PageRequest, error: &Error) -> Response {

@@ -6,12 +6,12 @@ use anyhow::Context;
 use serde::Serialize;
 
 use super::check;
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::clock::Clock;
 use crate::db::{self, files};
 use crate::error::{Error, Refusal, Result, refuse};
 use crate::library::{Library, Settings};
-use crate::priority;
+use crate::thread_priority;
 use crate::values::Day;
 
 #[derive(Debug, Serialize)]
@@ -30,12 +30,13 @@ pub struct Restored {
 
 /// The file appears only once it is whole and has been checked. It is a library like any other.
 pub async fn backup(library: &Library, actor: &Actor, file: &Path) -> Result<Backup> {
-    actor.require_staff()?;
+    actor.require(Action::Backup)?;
     if file.exists() {
         refuse!(conflict, "file_exists", "{} already exists, and a backup never replaces a file.", file.display());
     }
-    let (source, destination) = (library.path().to_owned(), file.to_owned());
-    priority::in_background(move || files::publish(files::verified_copy(&source, &destination)?, &destination))
+    let source = library.path().to_owned();
+    let destination = file.to_owned();
+    thread_priority::in_background(move || files::publish(files::verified_copy(&source, &destination)?, &destination))
         .await??;
     Ok(Backup { file: file.to_owned(), bytes: file.metadata()?.len() })
 }
@@ -83,7 +84,7 @@ pub(crate) async fn rotate(library: &Library, actor: &Actor, settings: &Settings
 
 /// Nothing at `path` is touched until a copy of the backup has passed every check.
 pub async fn restore(path: &Path, actor: &Actor, backup: &Path, despite_problems: bool) -> Result<Restored> {
-    actor.require_staff()?;
+    actor.require(Action::Restore)?;
     if !backup.exists() {
         refuse!(not_found, "no_such_file", "There is no file {}.", backup.display());
     }

@@ -3,15 +3,21 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::calendar::{Calendar, Closure, OpeningHours, WEEKDAYS, parse_hours};
 use crate::error::{Refusal, Result, refuse};
-use crate::lending::{Hold, Loan, holds, loans};
+use crate::lending::{Loan, holds, loans};
 use crate::library::Library;
-use crate::operations::{audit::Event, fields, transaction::Tx};
+use crate::operations::{audit::Event, edited_fields, transaction::Tx};
 use crate::values::Day;
 
 const LONGEST_CLOSURE_DAYS: i64 = 3 * 365;
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct SetHours {
+    /// Such as "mon-fri=9:00-17:30 sun=closed"
+    pub hours: String,
+}
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct Close {
@@ -52,9 +58,9 @@ pub async fn show(library: &Library) -> Result<CalendarView> {
 }
 
 /// Weekdays that are not named stay as they are, which at first is closed.
-pub async fn set_hours(library: &Library, actor: &Actor, written: &str) -> Result<CalendarView> {
-    let mut tx = Tx::staff(library, actor, "calendar hours").await?;
-    let week = parse_hours(written).map_err(|why| {
+pub async fn set_hours(library: &Library, actor: &Actor, request: SetHours) -> Result<CalendarView> {
+    let mut tx = Tx::begin(library, actor, Action::SetHours).await?;
+    let week = parse_hours(&request.hours).map_err(|why| {
         Refusal::invalid(
             "invalid_hours",
             format!("Those hours can't be read: {why}. Write them as mon-fri=9:00-17:30 sun=closed."),
@@ -84,8 +90,9 @@ pub async fn set_hours(library: &Library, actor: &Actor, written: &str) -> Resul
 
 /// A closure may be in the past, as after a day of snow.
 pub async fn close(library: &Library, actor: &Actor, request: Close) -> Result<CalendarView> {
-    let mut tx = Tx::staff(library, actor, "calendar close").await?;
-    let (first_day, last_day) = (request.from, request.to.unwrap_or(request.from));
+    let mut tx = Tx::begin(library, actor, Action::Close).await?;
+    let first_day = request.from;
+    let last_day = request.to.unwrap_or(request.from);
     if last_day < first_day {
         refuse!(invalid, "invalid_closure", "A closure can't end before it begins.");
     }
@@ -94,7 +101,7 @@ pub async fn close(library: &Library, actor: &Actor, request: Close) -> Result<C
     }
     let before = Calendar::load(&mut tx.conn).await?;
     if !before.closures.iter().any(|closure| (closure.first_day, closure.last_day) == (first_day, last_day)) {
-        let reason = fields::optional("reason", request.reason.as_deref().unwrap_or_default())?;
+        let reason = edited_fields::optional("reason", request.reason.as_deref().unwrap_or_default())?;
         tx.add(Closure { id: 0, first_day, last_day, reason }).await?;
         tx.record(Event::plain(format!("Closed the library from {first_day} to {last_day}")));
     }
@@ -103,7 +110,7 @@ pub async fn close(library: &Library, actor: &Actor, request: Close) -> Result<C
 
 /// Removes the closure that covers a day. Dates that it moved stay where members were told they are.
 pub async fn reopen(library: &Library, actor: &Actor, day: Day) -> Result<CalendarView> {
-    let mut tx = Tx::staff(library, actor, "calendar reopen").await?;
+    let mut tx = Tx::begin(library, actor, Action::Reopen).await?;
     let before = Calendar::load(&mut tx.conn).await?;
     let Some(closure) = before.closure_on(day) else {
         refuse!(not_found, "no_such_closure", "No closure covers {}.", day.in_words());
@@ -132,7 +139,7 @@ async fn move_dates(mut tx: Tx, before: &Calendar, first: Day, last: Day) -> Res
         // It may have expired while the doors were shut.
         if tx.stock(hold.work_id).await?.can_revive(&hold) {
             crate::operations::circulation::holds::settle(&mut tx, hold.work_id).await?;
-            tx.save(&Hold { pickup_by: Some(deadline), ..hold.revived() }).await?;
+            tx.save(&hold.kept_until(deadline)).await?;
             view.holds_moved += 1;
         }
     }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::access::Actor;
-use crate::catalogue::upkeep;
+use crate::access::{Action, Actor};
+use crate::catalogue::index_check;
 use crate::clock::Clock;
 use crate::db::{self, Conn};
 use crate::error::Result;
@@ -59,7 +59,7 @@ pub struct Checked {
 
 /// It takes a path, since a file may be too damaged to open. A damaged file is never written to.
 pub async fn check(path: &Path, actor: &Actor, rebuild_index: bool) -> Result<Checked> {
-    actor.require_staff()?;
+    actor.require(Action::Check)?;
     let mut index_rebuilt = false;
     let checking = async {
         let library = Library::open(path, Clock::Real).await?;
@@ -73,7 +73,7 @@ pub async fn check(path: &Path, actor: &Actor, rebuild_index: bool) -> Result<Ch
                 index_rebuilt = true;
             }
             problems = of_records(&library).await?;
-            let stale = upkeep::faults(&mut *library.read().await?).await?;
+            let stale = index_check::faults(&mut *library.read().await?).await?;
             problems.extend(stale.iter().map(|fault| format!("{fault}; `bookdesk check --rebuild-index` mends that.")));
             Ok(problems)
         };
@@ -86,7 +86,8 @@ pub async fn check(path: &Path, actor: &Actor, rebuild_index: bool) -> Result<Ch
 }
 
 pub(crate) async fn of_records(library: &Library) -> Result<Vec<String>> {
-    let (mut conn, mut problems) = (library.read().await?, Vec::new());
+    let mut conn = library.read().await?;
+    let mut problems = Vec::new();
     for (wrong, sql) in INVARIANTS {
         let cases: Vec<String> = sqlx::query_scalar(sql).fetch_all(&mut *conn).await?;
         problems.extend(cases.iter().take(MOST_OF_A_KIND).map(|case| format!("{wrong} {case}.")));
@@ -107,9 +108,9 @@ fn damaged(why: &str) -> String {
 }
 
 async fn rebuild(library: &Library, actor: &Actor) -> Result<()> {
-    let mut tx = Tx::staff(library, actor, "check").await?.without_undo();
+    let mut tx = Tx::begin(library, actor, Action::Check).await?;
     tx.widen_cache().await?;
-    upkeep::rebuild(&mut tx.conn).await?;
+    index_check::rebuild(&mut tx.conn).await?;
     tx.record(Event::plain("Rebuilt the search index"));
     tx.commit().await
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::backup;
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::db;
 use crate::error::{Result, refuse};
 use crate::lending::{Loan, Stock, holds, loans, notices, notices::Notice};
@@ -39,8 +39,9 @@ pub struct Daily {
 }
 
 pub async fn daily(library: &Library, actor: &Actor, request: RunDaily, smtp_password: Option<&str>) -> Result<Daily> {
-    let mut tx = Tx::staff(library, actor, "daily").await?.without_undo();
-    let (settings, day) = (Settings::load(&mut tx.conn).await?, tx.today);
+    let mut tx = Tx::begin(library, actor, Action::Daily).await?;
+    let settings = Settings::load(&mut tx.conn).await?;
+    let day = tx.today;
     if !request.trust_clock {
         require_believable_day(&mut tx, &settings).await?;
     }
@@ -55,8 +56,8 @@ pub async fn daily(library: &Library, actor: &Actor, request: RunDaily, smtp_pas
     }
     let notices_queued = queue_notices(&mut tx, &settings).await?;
     if settings.daily_ran_on != Some(day) || loans_anonymised + notices_queued > 0 {
-        let (loans, notices) =
-            (text::count(loans_anonymised, "loan", "loans"), text::count(notices_queued, "notice", "notices"));
+        let loans = text::count(loans_anonymised, "loan", "loans");
+        let notices = text::count(notices_queued, "notice", "notices");
         tx.record(Event::plain(format!("Anonymised {loans} and queued {notices}")));
     }
     tx.save(&Settings { daily_ran_on: Some(day), ..settings.clone() }).await?;

@@ -11,7 +11,7 @@ use crate::clock::Clock;
 use crate::db;
 use crate::error::{Result, refuse};
 use crate::library::{Library, Settings};
-use crate::operations::fields;
+use crate::operations::edited_fields;
 
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct Init {
@@ -44,7 +44,7 @@ pub async fn init(
         refuse!(conflict, "file_exists", "{} already exists, and was left as it is.", file.display());
     }
     let default_name = if request.sample { "Sample Town Library" } else { "Town Library" };
-    let name = fields::required("name", request.name.as_deref().unwrap_or(default_name))?;
+    let name = edited_fields::required("name", request.name.as_deref().unwrap_or(default_name))?;
     let timezone = match &request.timezone {
         Some(zone) => known_zone(zone)?,
         None => TimeZone::system().iana_name().unwrap_or("UTC").to_owned(),

@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::error::{Result, refuse};
 use crate::lending::{Policies, Terms, policies::Policy, policies::name_key};
 use crate::library::Library;
-use crate::operations::{audit::Event, fields::amount, fields::bounded, transaction::Tx};
+use crate::operations::{audit::Event, edited_fields::amount, edited_fields::bounded, transaction::Tx};
 use crate::values::Money;
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
@@ -67,7 +67,7 @@ pub async fn list(library: &Library) -> Result<PolicyList> {
 }
 
 pub async fn set(library: &Library, actor: &Actor, request: SetPolicy) -> Result<PolicyList> {
-    let mut tx = Tx::staff(library, actor, "policy set").await?;
+    let mut tx = Tx::begin(library, actor, Action::SetPolicy).await?;
     let old = request.scope.policy(&mut tx).await?;
     if request.max_holds.is_some() && old.item_type.is_some() {
         refuse!(invalid, "invalid_field", "The limit on holds is for all item types together.");
@@ -93,7 +93,7 @@ pub async fn set(library: &Library, actor: &Actor, request: SetPolicy) -> Result
 }
 
 pub async fn remove(library: &Library, actor: &Actor, scope: Scope) -> Result<PolicyList> {
-    let mut tx = Tx::staff(library, actor, "policy remove").await?;
+    let mut tx = Tx::begin(library, actor, Action::RemovePolicy).await?;
     let policy = scope.policy(&mut tx).await?;
     if policy.id == 0 {
         refuse!(not_found, "no_such_policy", "No policy has been set for {scope}.");

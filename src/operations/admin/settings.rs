@@ -4,10 +4,10 @@ use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::error::{Result, refuse};
 use crate::library::{Library, Settings};
-use crate::operations::{audit::Event, circulation::mail, fields, fields::bounded, transaction::Tx};
+use crate::operations::{audit::Event, circulation::mail, edited_fields, edited_fields::bounded, transaction::Tx};
 use crate::values::{Money, text};
 
 const MAX_PAGE_CHARS: usize = 10_000;
@@ -60,16 +60,16 @@ pub struct ChangeSettings {
 }
 
 pub async fn show(library: &Library, actor: &Actor) -> Result<Settings> {
-    actor.require_staff()?;
+    actor.require(Action::ShowSettings)?;
     Settings::load(&mut *library.read().await?).await
 }
 
 pub async fn change(library: &Library, actor: &Actor, request: ChangeSettings) -> Result<Settings> {
-    let mut tx = Tx::staff(library, actor, "settings").await?;
+    let mut tx = Tx::begin(library, actor, Action::ChangeSettings).await?;
     let old = Settings::load(&mut tx.conn).await?;
     let days = |name, given, least, old| bounded(name, given, least..=3650).map(|days| days.unwrap_or(old));
     let mut settings = Settings {
-        name: fields::required("name", request.name.as_ref().unwrap_or(&old.name))?,
+        name: edited_fields::required("name", request.name.as_ref().unwrap_or(&old.name))?,
         timezone: known_zone(request.timezone.as_ref().unwrap_or(&old.timezone))?,
         pickup_days: days("number of pickup days", request.pickup_days, 1, old.pickup_days)?,
         self_renewal_days: days("number of self-renewal days", request.self_renewal_days, 1, old.self_renewal_days)?,
@@ -77,11 +77,11 @@ pub async fn change(library: &Library, actor: &Actor, request: ChangeSettings) -
         due_soon_days: days("number of due-soon days", request.due_soon_days, 0, old.due_soon_days)?,
         overdue_notice_days: days("gap between notices", request.overdue_notice_days, 1, old.overdue_notice_days)?,
         backups_kept: days("number of backups", request.backups_kept, 1, old.backups_kept)?,
-        debt_limit: fields::amount("debt limit", request.debt_limit)?.unwrap_or(old.debt_limit),
+        debt_limit: edited_fields::amount("debt limit", request.debt_limit)?.unwrap_or(old.debt_limit),
         ..old.clone()
     };
-    fields::set(&mut settings.smtp_url, "mail server", request.smtp_url.as_ref())?;
-    fields::set(&mut settings.mail_from, "sender's address", request.mail_from.as_ref())?;
+    edited_fields::set(&mut settings.smtp_url, "mail server", request.smtp_url.as_ref())?;
+    edited_fields::set(&mut settings.mail_from, "sender's address", request.mail_from.as_ref())?;
     if let Some(folder) = &request.backup_folder {
         settings.backup_folder = Some(if folder.is_empty() { String::new() } else { whole_path(folder)? });
     }

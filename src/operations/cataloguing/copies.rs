@@ -4,15 +4,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::titles::{self, TitleFields};
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::catalogue::{Copy, CopyStatus, Title, copies::GENERATED_PREFIX};
 use crate::error::{Result, refuse};
-use crate::lending::{Stock, Whereabouts, rules::copy_name};
+use crate::lending::{CopyState, Stock, Whereabouts, rules::copy_name};
 use crate::library::Library;
 use crate::operations::circulation::{loans, loans::LoanView, steps, steps::KeptFor};
 use crate::operations::numbering::{self, FormerNumber};
-use crate::operations::resolve::{self, Book, LookupMode, describe_whereabouts};
-use crate::operations::{audit::Event, fields, house_rules::HouseRules, transaction::Tx};
+use crate::operations::resolve::{self, LookupMode};
+use crate::operations::{audit::Event, edited_fields, house_rules::HouseRules, transaction::Tx};
 use crate::values::{Barcode, Day, Money, TitleId, WorkId};
 
 /// In an edit, a field that is left out stays as it is, and an empty one is cleared.
@@ -46,13 +46,22 @@ pub struct CopyFields {
     pub note: Option<String>,
 }
 
+#[derive(Debug, Deserialize, JsonSchema, clap::Args)]
+pub struct AdoptLabel {
+    /// The number on the label
+    pub barcode: Barcode,
+    /// An ISBN, a barcode, an id or a title
+    pub book: String,
+}
+
 /// What anyone may know of a copy.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct CopyView {
     pub barcode: Barcode,
     pub labelled: bool,
     pub status: CopyStatus,
-    pub whereabouts: String,
+    #[schemars(with = "String")]
+    pub whereabouts: CopyState,
     pub due: Option<Day>,
     pub reference: bool,
     pub item_type: Option<String>,
@@ -74,15 +83,17 @@ pub struct CopyRecord {
 }
 
 pub async fn show(library: &Library, actor: &Actor, copy: &str) -> Result<CopyRecord> {
-    actor.require_staff()?;
-    let (mut conn, today) = (library.read().await?, library.now().today);
+    actor.require(Action::ShowCopy)?;
+    let mut conn = library.read().await?;
+    let today = library.now().today;
     let book = resolve::book(&mut conn, today, copy, LookupMode::Desk).await?;
     record(&mut conn, &book.stock, &book.any_of(&book.copies())?, today).await
 }
 
 /// A new copy goes to the first member who is waiting.
 pub async fn add(library: &Library, actor: &Actor, book: &str, request: CopyFields) -> Result<CopyRecord> {
-    let (tx, book) = begin(library, actor, "copy add", book).await?;
+    let mut tx = Tx::begin(library, actor, Action::AddCopy).await?;
+    let book = tx.book(book).await?;
     // Of several editions, one that has no copy yet has just been catalogued for this one.
     let mut bare =
         book.stock.titles.iter().filter(|title| book.stock.copies.iter().all(|copy| copy.title_id != title.id));
@@ -92,14 +103,15 @@ pub async fn add(library: &Library, actor: &Actor, book: &str, request: CopyFiel
 
 /// For a label that the desk does not know: gives it to an unlabelled copy of the book, or else to a new copy,
 /// or else to a new title with only that name.
-pub async fn adopt_label(library: &Library, actor: &Actor, barcode: Barcode, book: &str) -> Result<CopyRecord> {
-    let mut tx = Tx::staff(library, actor, "copy label").await?;
-    let request = CopyFields { barcode: Some(barcode), ..CopyFields::default() };
+pub async fn adopt_label(library: &Library, actor: &Actor, request: AdoptLabel) -> Result<CopyRecord> {
+    let book = &request.book;
+    let mut tx = Tx::begin(library, actor, Action::LabelCopy).await?;
+    let request = CopyFields { barcode: Some(request.barcode), ..CopyFields::default() };
     let is_id = book.parse::<WorkId>().is_ok() || book.parse::<TitleId>().is_ok();
     // "1984" and "Catch-22" are titles, where a longer code is a barcode that was mistyped.
     let is_wordlike = book.len() <= 4 || book.contains(char::is_lowercase);
     let is_new_title = |code| !is_id && (code == "unknown_book" || (code == "unknown_barcode" && is_wordlike));
-    let book = match resolve::book(&mut tx.conn, tx.today, book, LookupMode::Desk).await {
+    let book = match tx.book(book).await {
         Err(error) if error.refusal().is_some_and(|refusal| is_new_title(refusal.code)) => {
             let title =
                 titles::add_within(&mut tx, &TitleFields { title: Some(book.to_owned()), ..TitleFields::default() })
@@ -117,7 +129,8 @@ pub async fn adopt_label(library: &Library, actor: &Actor, barcode: Barcode, boo
 
 /// A new barcode replaces a lost label, and the copy keeps its loan and its history.
 pub async fn edit(library: &Library, actor: &Actor, copy: &str, request: CopyFields) -> Result<CopyRecord> {
-    let (tx, book) = begin(library, actor, "copy edit", copy).await?;
+    let mut tx = Tx::begin(library, actor, Action::EditCopy).await?;
+    let book = tx.book(copy).await?;
     let suits =
         |copy: &Copy| copy.status.is_held() && if copy.reference { !request.reference } else { !request.lendable };
     let copy = book.one_copy(suits)?;
@@ -126,9 +139,15 @@ pub async fn edit(library: &Library, actor: &Actor, copy: &str, request: CopyFie
 
 /// Marks a copy damaged, missing or withdrawn. A member for whom it was kept goes to the head of the queue.
 pub async fn take_out_of_stock(library: &Library, actor: &Actor, copy: &str, status: CopyStatus) -> Result<CopyRecord> {
-    let (mut tx, book) = begin(library, actor, &format!("copy {status}"), copy).await?;
-    let (stock, before) =
-        (&book.stock, book.one_copy(|copy| copy.status != status && copy.status != CopyStatus::Withdrawn)?);
+    let action = match status {
+        CopyStatus::Damaged => Action::MarkDamaged,
+        CopyStatus::Withdrawn => Action::Withdraw,
+        _ => Action::MarkMissing,
+    };
+    let mut tx = Tx::begin(library, actor, action).await?;
+    let book = tx.book(copy).await?;
+    let stock = &book.stock;
+    let before = book.one_copy(|copy| copy.status != status && copy.status != CopyStatus::Withdrawn)?;
     let name = copy_name(stock, &before);
     if stock.loan_on(&before).is_some() {
         refuse!(conflict, "copy_on_loan", "{name} is on loan; return it or mark the loan lost first.");
@@ -144,8 +163,10 @@ pub async fn take_out_of_stock(library: &Library, actor: &Actor, copy: &str, sta
 
 /// A copy that is found, repaired or reinstated goes to the first member who is waiting.
 pub async fn put_back_in_stock(library: &Library, actor: &Actor, copy: &str) -> Result<CopyRecord> {
-    let (mut tx, book) = begin(library, actor, "copy found", copy).await?;
-    let (stock, copy) = (&book.stock, book.one_copy(|copy| copy.status != CopyStatus::InStock)?);
+    let mut tx = Tx::begin(library, actor, Action::RestockCopy).await?;
+    let book = tx.book(copy).await?;
+    let stock = &book.stock;
+    let copy = book.one_copy(|copy| copy.status != CopyStatus::InStock)?;
     if copy.status == CopyStatus::InStock {
         refuse!(conflict, "already_in_stock", "{} is already in stock.", copy_name(stock, &copy));
     }
@@ -160,7 +181,8 @@ async fn add_to(mut tx: Tx, title: &Title, request: CopyFields) -> Result<CopyRe
     copy.set_barcode(numbering::given_or_next(&mut tx.conn, request.barcode.clone(), GENERATED_PREFIX).await?);
     request.apply(&mut copy)?;
     let copy = tx.add(copy).await?;
-    let (stock, house) = (tx.stock(title.work_id).await?, HouseRules::load(&mut tx.conn).await?);
+    let stock = tx.stock(title.work_id).await?;
+    let house = HouseRules::load(&mut tx.conn).await?;
     tx.record(Event::of_copy(format!("Added the copy {}", copy_name(&stock, &copy)), &stock, &copy));
     steps::serve_queue(&mut tx, &house, &stock, &copy).await?;
     finish(tx, title.work_id, &copy).await
@@ -190,12 +212,6 @@ async fn change(mut tx: Tx, stock: &Stock, before: &Copy, request: CopyFields) -
     finish(tx, stock.work(), &copy).await
 }
 
-pub(crate) async fn begin(library: &Library, actor: &Actor, name: &str, typed: &str) -> Result<(Tx, Book)> {
-    let mut tx = Tx::staff(library, actor, name).await?;
-    let book = resolve::book(&mut tx.conn, tx.today, typed, LookupMode::Desk).await?;
-    Ok((tx, book))
-}
-
 async fn finish(mut tx: Tx, work: WorkId, copy: &Copy) -> Result<CopyRecord> {
     let stock = tx.stock(work).await?;
     let record = record(&mut tx.conn, &stock, copy, tx.today).await?;
@@ -211,7 +227,7 @@ async fn record(conn: &mut crate::db::Conn, stock: &Stock, copy: &Copy, today: D
         _ => {}
     }
     Ok(CopyRecord {
-        copy: CopyView::of(stock, copy),
+        copy: CopyView::of(stock, copy, stock.states()(copy)),
         id: stock.work(),
         title: stock.title_of(copy).title.clone(),
         price: copy.price,
@@ -223,12 +239,12 @@ async fn record(conn: &mut crate::db::Conn, stock: &Stock, copy: &Copy, today: D
 }
 
 impl CopyView {
-    pub(crate) fn of(stock: &Stock, copy: &Copy) -> Self {
+    pub(crate) fn of(stock: &Stock, copy: &Copy, whereabouts: CopyState) -> Self {
         Self {
             barcode: copy.barcode.clone(),
             labelled: copy.labelled,
             status: copy.status,
-            whereabouts: describe_whereabouts(stock, copy),
+            whereabouts,
             due: stock.loan_on(copy).and_then(|loan| loan.due_on),
             reference: copy.reference,
             item_type: copy.item_type.clone(),
@@ -241,10 +257,10 @@ impl CopyView {
 impl CopyFields {
     fn apply(&self, copy: &mut Copy) -> Result<()> {
         copy.reference = self.reference || (copy.reference && !self.lendable);
-        fields::set(&mut copy.item_type, "item type", self.item_type.as_ref())?;
-        fields::set(&mut copy.shelf, "shelf", self.shelf.as_ref())?;
-        fields::set(&mut copy.shelf_mark, "shelf mark", self.shelf_mark.as_ref())?;
-        fields::set(&mut copy.price, "price", self.price.as_ref())?;
-        fields::set(&mut copy.note, "note", self.note.as_ref())
+        edited_fields::set(&mut copy.item_type, "item type", self.item_type.as_ref())?;
+        edited_fields::set(&mut copy.shelf, "shelf", self.shelf.as_ref())?;
+        edited_fields::set(&mut copy.shelf_mark, "shelf mark", self.shelf_mark.as_ref())?;
+        edited_fields::set(&mut copy.price, "price", self.price.as_ref())?;
+        edited_fields::set(&mut copy.note, "note", self.note.as_ref())
     }
 }

@@ -1,11 +1,11 @@
 //! What goes on the barcode labels of copies, and recording that copies now carry theirs.
 
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::catalogue::{Copy, Title, copies};
 use crate::db::{self, Conn, select};
 use crate::error::{Result, refuse};
 use crate::library::Library;
-use crate::operations::{audit::Event, fields, transaction::Tx};
+use crate::operations::{audit::Event, edited_fields, transaction::Tx};
 use crate::values::{Barcode, text};
 
 #[derive(Debug)]
@@ -18,7 +18,7 @@ pub struct Label {
 }
 
 pub async fn of_copies(library: &Library, actor: &Actor, barcodes: &[String]) -> Result<Vec<Label>> {
-    actor.require_staff()?;
+    actor.require(Action::PrintLabels)?;
     let conn = &mut *library.read().await?;
     let copies = scanned(conn, barcodes).await?;
     labels(conn, copies).await
@@ -26,7 +26,7 @@ pub async fn of_copies(library: &Library, actor: &Actor, barcodes: &[String]) ->
 
 /// For the first copies in the building that have none, in the order in which they were added.
 pub async fn wanted(library: &Library, actor: &Actor, count: u32) -> Result<Vec<Label>> {
-    actor.require_staff()?;
+    actor.require(Action::PrintLabels)?;
     let conn = &mut *library.read().await?;
     let sql = "SELECT * FROM copies WHERE NOT labelled AND status = 'in_stock' \
                AND NOT EXISTS (SELECT 1 FROM loans WHERE copy_id = copies.id AND ended_on IS NULL) LIMIT ?";
@@ -36,7 +36,7 @@ pub async fn wanted(library: &Library, actor: &Actor, count: u32) -> Result<Vec<
 
 /// From then on the desk tells these copies apart, and a stocktake looks for them.
 pub async fn mark_stuck_on(library: &Library, actor: &Actor, barcodes: &[String]) -> Result<()> {
-    let mut tx = Tx::staff(library, actor, "copy label").await?;
+    let mut tx = Tx::begin(library, actor, Action::LabelCopy).await?;
     for copy in scanned(&mut tx.conn, barcodes).await? {
         tx.save(&Copy { labelled: true, ..copy }).await?;
     }
@@ -45,7 +45,7 @@ pub async fn mark_stuck_on(library: &Library, actor: &Actor, barcodes: &[String]
 }
 
 async fn scanned(conn: &mut Conn, barcodes: &[String]) -> Result<Vec<Copy>> {
-    fields::copies(barcodes)?;
+    edited_fields::copies(barcodes)?;
     let mut found = Vec::new();
     for typed in barcodes {
         match copies::by_barcode(conn, typed).await? {

@@ -6,10 +6,10 @@ use anyhow::Context;
 use serde::Deserialize;
 
 use super::titles::TitleFields;
-use crate::access::Actor;
-use crate::error::{Result, refuse};
+use crate::access::{Action, Actor};
+use crate::error::{Remedy, Result, refuse};
+use crate::http_client;
 use crate::values::{Isbn, text, year_in};
-use crate::web;
 
 pub const OPEN_LIBRARY: &str = "https://openlibrary.org";
 const TIMEOUT: Duration = Duration::from_secs(20);
@@ -35,21 +35,20 @@ struct Named {
 
 /// `given`, with what it leaves out filled in from the record of its first ISBN. Nothing is saved.
 pub async fn complete(actor: &Actor, server: &str, given: TitleFields) -> Result<TitleFields> {
-    actor.require_staff()?;
+    actor.require(Action::LookUpIsbn)?;
     let typed = given.isbns.first().map_or("", String::as_str);
     let Some(isbn) = Isbn::typed(typed).filter(Isbn::is_valid) else {
         refuse!(
             invalid,
-            "invalid_isbn",
-            "\"{}\" is not a valid ISBN, so it can't be looked up; give the --title.",
+            "invalid_isbn" => Remedy::GiveTitle, "\"{}\" is not a valid ISBN, so it can't be looked up.",
             text::excerpt(typed, 40)
         );
     };
     let key = format!("ISBN:{isbn}");
     let url = format!("{}/api/books?bibkeys={key}&format=json&jscmd=data", server.trim_end_matches('/'));
-    let books = web::get_json::<std::collections::HashMap<String, Book>>(&url, TIMEOUT).await;
-    let Some(book) = books.context("Open Library could not be asked; give the --title instead")?.remove(&key) else {
-        refuse!(not_found, "unknown_isbn", "Open Library has no book with the ISBN {isbn}; give the --title.");
+    let books = http_client::get_json::<std::collections::HashMap<String, Book>>(&url, TIMEOUT).await;
+    let Some(book) = books.context("Open Library could not be asked; give the title instead")?.remove(&key) else {
+        refuse!(not_found, "unknown_isbn" => Remedy::GiveTitle, "Open Library has no book with the ISBN {isbn}.");
     };
     let names = |given: Vec<String>, found: Vec<Named>, most| match given.is_empty() {
         true => found.into_iter().take(most).map(|named| named.name).collect(),

@@ -3,17 +3,17 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{copies::CopyView, copies::begin, works::rewrite};
-use crate::access::Actor;
+use super::{copies::CopyView, works::rewrite};
+use crate::access::{Action, Actor};
 use crate::catalogue::provenance::{FormerTitle, Original};
 use crate::catalogue::{Details, Medium, Title, language_code, same_work, share_isbn, titles};
 use crate::db::{self, Row};
-use crate::error::{Result, refuse};
+use crate::error::{Remedy, Result, refuse};
 use crate::lending::{Hold, Stock, holds, loans};
 use crate::library::Library;
 use crate::operations::resolve::{self, LookupMode};
 use crate::operations::{audit::Event, circulation::holds::settle, discovery::availability::Holding};
-use crate::operations::{fields, transaction::Tx};
+use crate::operations::{edited_fields, transaction::Tx};
 use crate::values::{Day, Isbn, TitleId, WorkId, text};
 
 /// In an edit, a field that is left out stays as it is, and an empty one is cleared.
@@ -103,19 +103,20 @@ pub async fn show_at_desk(library: &Library, book: &str) -> Result<WorkView> {
 }
 
 async fn show_in(library: &Library, book: &str, mode: LookupMode) -> Result<WorkView> {
-    let (mut conn, today) = (library.read().await?, library.now().today);
+    let mut conn = library.read().await?;
+    let today = library.now().today;
     let book = resolve::book(&mut conn, today, book, mode).await?;
     Ok(view(&book.stock, book.edition().unwrap_or(book.stock.title()), today))
 }
 
 pub async fn add(library: &Library, actor: &Actor, request: TitleFields) -> Result<WorkView> {
-    let mut tx = Tx::staff(library, actor, "title add").await?;
+    let mut tx = Tx::begin(library, actor, Action::AddTitle).await?;
     let title = add_within(&mut tx, &request).await?;
     finish(tx, &title).await
 }
 
 pub(crate) async fn add_within(tx: &mut Tx, request: &TitleFields) -> Result<Title> {
-    let mut title = Title::named(fields::required("title", request.title.as_deref().unwrap_or_default())?);
+    let mut title = Title::named(edited_fields::required("title", request.title.as_deref().unwrap_or_default())?);
     request.apply(&mut title)?;
     let namesakes = titles::with_keys(&mut tx.conn, &[&title.title_key]).await?;
     let is_twin = |other: &&Title| {
@@ -126,8 +127,7 @@ pub(crate) async fn add_within(tx: &mut Tx, request: &TitleFields) -> Result<Tit
         same_work(&title, other) && (nothing_new || share_isbn(&title, other))
     };
     if let Some(twin) = namesakes.iter().find(is_twin) {
-        let (label, id) = (twin.label(), twin.id);
-        refuse!(conflict, "title_exists", "{label} is already in the catalogue; `copy add {id}` adds a copy of it.");
+        refuse!(conflict, "title_exists" => Remedy::AddCopy { title: twin.id.0 }, "{} is already in the catalogue.", twin.label());
     }
     title.id = TitleId(db::next_id(&mut tx.conn, Title::TABLE).await?);
     title.work_id = match titles::existing_work(&mut tx.conn, &title).await? {
@@ -141,7 +141,8 @@ pub(crate) async fn add_within(tx: &mut Tx, request: &TitleFields) -> Result<Tit
 
 /// An edit that makes the title another book moves it to that book's work.
 pub async fn edit(library: &Library, actor: &Actor, book: &str, request: TitleFields) -> Result<WorkView> {
-    let (mut tx, book) = begin(library, actor, "title edit", book).await?;
+    let mut tx = Tx::begin(library, actor, Action::EditTitle).await?;
+    let book = tx.book(book).await?;
     let before = book.edition()?;
     let mut title = before.clone();
     request.apply(&mut title)?;
@@ -163,8 +164,10 @@ pub async fn edit(library: &Library, actor: &Actor, book: &str, request: TitleFi
 
 /// Removes an edition with its copies and their past loans. The statistics keep those loans.
 pub async fn remove(library: &Library, actor: &Actor, book: &str) -> Result<WorkView> {
-    let (mut tx, book) = begin(library, actor, "title remove", book).await?;
-    let (stock, title) = (&book.stock, book.edition()?);
+    let mut tx = Tx::begin(library, actor, Action::RemoveTitle).await?;
+    let book = tx.book(book).await?;
+    let stock = &book.stock;
+    let title = book.edition()?;
     let copies: Vec<_> = stock.copies.iter().filter(|copy| copy.title_id == title.id).collect();
     let keeps_one = |hold: &Hold| copies.iter().any(|copy| hold.copy_id == Some(copy.id));
     if copies.iter().any(|copy| stock.loan_on(copy).is_some()) {
@@ -176,10 +179,10 @@ pub async fn remove(library: &Library, actor: &Actor, book: &str) -> Result<Work
     }
     settle(&mut tx, stock.work()).await?;
     for hold in stock.holds.iter().filter(|hold| keeps_one(hold)) {
-        tx.save(&Hold { copy_id: None, ..hold.clone() }).await?;
+        tx.save(&hold.cleared()).await?;
     }
     for hold in holds::ever_on_title(&mut tx.conn, title.id).await? {
-        tx.save(&Hold { title_id: None, ..hold.as_of(tx.today) }).await?;
+        tx.save(&hold.as_of(tx.today).on_any_edition()).await?;
     }
     for copy in copies {
         for loan in loans::ever_on_copy(&mut tx.conn, copy.id).await? {
@@ -213,6 +216,7 @@ pub(crate) async fn finish(mut tx: Tx, title: &Title) -> Result<WorkView> {
 }
 
 fn view(stock: &Stock, title: &Title, today: Day) -> WorkView {
+    let state = stock.states();
     let edition = |title: &Title| Edition {
         title_id: title.id,
         title: title.title.clone(),
@@ -225,7 +229,7 @@ fn view(stock: &Stock, title: &Title, today: Day) -> WorkView {
             .copies
             .iter()
             .filter(|copy| copy.title_id == title.id)
-            .map(|copy| CopyView::of(stock, copy))
+            .map(|copy| CopyView::of(stock, copy, state(copy)))
             .collect(),
     };
     let editions = stock.titles.iter().map(edition).collect();
@@ -256,7 +260,7 @@ impl TitleFields {
 
     fn apply(&self, title: &mut Title) -> Result<()> {
         if let Some(name) = &self.title {
-            title.rename(fields::required("title", name)?);
+            title.rename(edited_fields::required("title", name)?);
         }
         if !self.isbns.is_empty() {
             title.isbns.clear();
@@ -269,18 +273,18 @@ impl TitleFields {
         }
         text::dedup(&mut title.isbns);
         title.medium = self.medium.unwrap_or(title.medium);
-        fields::set(&mut title.year, "year", self.year.as_ref())?;
-        fields::set_list(&mut title.authors, "author", &self.authors)?;
+        edited_fields::set(&mut title.year, "year", self.year.as_ref())?;
+        edited_fields::set_list(&mut title.authors, "author", &self.authors)?;
         let details = &mut title.details.0;
-        fields::set_list(&mut details.subjects, "subject", &self.subjects)?;
-        fields::set_list(&mut details.variant_titles, "variant title", &self.variant_titles)?;
-        fields::set(&mut details.series, "series", self.series.as_ref())?;
-        fields::set(&mut details.series_number, "series number", self.series_number.as_ref())?;
-        fields::set(&mut details.volume, "volume", self.volume.as_ref())?;
-        fields::set(&mut details.edition, "edition", self.edition.as_ref())?;
-        fields::set(&mut details.publisher, "publisher", self.publisher.as_ref())?;
-        fields::set(&mut details.audience, "audience", self.audience.as_ref())?;
-        fields::set(&mut details.language, "language", self.language.as_ref())?;
+        edited_fields::set_list(&mut details.subjects, "subject", &self.subjects)?;
+        edited_fields::set_list(&mut details.variant_titles, "variant title", &self.variant_titles)?;
+        edited_fields::set(&mut details.series, "series", self.series.as_ref())?;
+        edited_fields::set(&mut details.series_number, "series number", self.series_number.as_ref())?;
+        edited_fields::set(&mut details.volume, "volume", self.volume.as_ref())?;
+        edited_fields::set(&mut details.edition, "edition", self.edition.as_ref())?;
+        edited_fields::set(&mut details.publisher, "publisher", self.publisher.as_ref())?;
+        edited_fields::set(&mut details.audience, "audience", self.audience.as_ref())?;
+        edited_fields::set(&mut details.language, "language", self.language.as_ref())?;
         details.language = details.language.as_deref().and_then(language_code);
         Ok(())
     }

@@ -1,17 +1,27 @@
 //! Which editions are one work: joining, splitting, and taking the holds along.
 
-use super::{copies::begin, titles::WorkView, titles::finish};
-use crate::access::Actor;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::titles::{WorkView, finish};
+use crate::access::{Action, Actor};
 use crate::catalogue::{Title, titles};
 use crate::error::{Result, refuse};
 use crate::lending::{Hold, HoldState};
 use crate::library::Library;
-use crate::operations::{audit::Event, circulation::holds::settle, resolve, resolve::LookupMode, transaction::Tx};
+use crate::operations::{audit::Event, circulation::holds::settle, transaction::Tx};
+
+#[derive(Debug, Deserialize, JsonSchema, clap::Args)]
+pub struct JoinWorks {
+    /// The work whose editions become this one's
+    pub other: String,
+}
 
 /// Makes every edition of `other` an edition of `book`, with one queue for both.
-pub async fn join(library: &Library, actor: &Actor, book: &str, other: &str) -> Result<WorkView> {
-    let (mut tx, book) = begin(library, actor, "title join", book).await?;
-    let other = resolve::book(&mut tx.conn, tx.today, other, LookupMode::Desk).await?.stock;
+pub async fn join(library: &Library, actor: &Actor, book: &str, request: JoinWorks) -> Result<WorkView> {
+    let mut tx = Tx::begin(library, actor, Action::JoinWorks).await?;
+    let book = tx.book(book).await?;
+    let other = tx.book(&request.other).await?.stock;
     let kept = book.stock.title();
     if other.work() == kept.work_id {
         refuse!(conflict, "same_work", "Those are already one work.");
@@ -25,7 +35,8 @@ pub async fn join(library: &Library, actor: &Actor, book: &str, other: &str) -> 
 
 /// Makes one edition a work of its own.
 pub async fn split(library: &Library, actor: &Actor, book: &str) -> Result<WorkView> {
-    let (mut tx, book) = begin(library, actor, "title split", book).await?;
+    let mut tx = Tx::begin(library, actor, Action::SplitWork).await?;
+    let book = tx.book(book).await?;
     if book.stock.titles.len() == 1 {
         refuse!(conflict, "only_edition", "{} has only one edition.", book.stock.title().label());
     }
@@ -52,7 +63,7 @@ pub(crate) async fn rewrite(tx: &mut Tx, before: &Title, after: &Title) -> Resul
     let kept_edition = |hold: &Hold| hold.copy_id.and_then(|copy| left.copy(copy)).map(|copy| copy.title_id);
     let follows = |hold: &&Hold| left.titles.len() == 1 || kept_edition(hold).or(hold.title_id) == Some(after.id);
     for hold in left.holds.iter().filter(follows) {
-        let mut moved = Hold { work_id: after.work_id, ..hold.clone() };
+        let mut moved = hold.moved_to(after.work_id);
         // A member who waited for both keeps whichever hold is further on.
         if let Some(twin) = hold.member_id.and_then(|member| joined.hold_of(member)).filter(|_| hold.is_active()) {
             let progress = |hold: &Hold| (hold.state != HoldState::Ready, hold.queue_order());

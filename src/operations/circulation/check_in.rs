@@ -4,13 +4,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::steps::{self, KeptFor};
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::catalogue::{Copy, CopyStatus};
-use crate::error::{Result, refuse};
+use crate::error::{Remedy, Result, refuse};
 use crate::lending::{Stock, Whereabouts, rules::copy_name};
 use crate::library::Library;
 use crate::members::Member;
-use crate::operations::{house_rules::HouseRules, resolve, resolve::Book, resolve::LookupMode, transaction::Tx};
+use crate::operations::{house_rules::HouseRules, resolve, resolve::Book, transaction::Tx};
 use crate::values::{Barcode, Day, Money, word_enum};
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
@@ -57,8 +57,8 @@ word_enum! {
 }
 
 pub async fn check_in(library: &Library, actor: &Actor, request: CheckIn) -> Result<Returns> {
-    let mut tx = Tx::staff(library, actor, "return").await?;
-    crate::operations::fields::copies(&request.copies)?;
+    let mut tx = Tx::begin(library, actor, Action::Return).await?;
+    crate::operations::edited_fields::copies(&request.copies)?;
     let house = HouseRules::load(&mut tx.conn).await?;
     let member = resolve::member_if_any(&mut tx.conn, actor, request.member.as_deref()).await?;
     let day = request.on.unwrap_or(tx.today);
@@ -67,7 +67,7 @@ pub async fn check_in(library: &Library, actor: &Actor, request: CheckIn) -> Res
     }
     let mut returns: Vec<Return> = Vec::new();
     for typed in &request.copies {
-        let book = resolve::book(&mut tx.conn, tx.today, typed, LookupMode::Desk).await?;
+        let book = tx.book(typed).await?;
         let scanned_twice = |copy: &Copy| returns.iter().any(|earlier| earlier.barcode == copy.barcode);
         if !book.copy.as_ref().is_some_and(scanned_twice) {
             let copy = choose(&book, member.as_ref())?;
@@ -95,19 +95,22 @@ fn choose(book: &Book, member: Option<&Member>) -> Result<Copy> {
             book.any_of(&copies)
         }
         (None, Some(copy)) if copy.status != CopyStatus::InStock => {
-            let (name, status) = (copy_name(stock, copy), copy.status.in_words());
-            refuse!(conflict, "not_on_loan", "{name} is not on loan but {status}; `copy found` puts it back in stock.")
+            let name = copy_name(stock, copy);
+            let status = copy.status.in_words();
+            refuse!(conflict, "not_on_loan" => Remedy::RestockCopy, "{name} is not on loan but {status}.")
         }
         _ => book.copy_on_loan(member),
     }
 }
 
 async fn take_back(tx: &mut Tx, house: &HouseRules, stock: &Stock, mut copy: Copy, day: Day) -> Result<Return> {
-    let (mut days_late, mut fine) = (0, Money::ZERO);
+    let mut days_late = 0;
+    let mut fine = Money::ZERO;
     let was = match stock.whereabouts(&copy) {
         Whereabouts::OnLoan(loan) => {
             if let Some(lent) = loan.lent_on.filter(|&lent| day < lent) {
-                let (name, lent) = (copy_name(stock, &copy), lent.without_weekday());
+                let name = copy_name(stock, &copy);
+                let lent = lent.without_weekday();
                 refuse!(invalid, "before_loan", "{name} was lent on {lent}, so it can't have come back before then.");
             }
             days_late = loan.due_on.map_or(0, |due| (day - due).max(0));

@@ -4,15 +4,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{loans as loan_views, loans::Loans, steps};
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::catalogue::{Copy, CopyStatus, Title};
 use crate::db;
 use crate::error::{Result, refuse};
 use crate::lending::{Loan, Stock, Whereabouts, loans, policies, rules, rules::LoanLimit};
 use crate::library::Library;
 use crate::members::Member;
-use crate::operations::resolve::{self, Book, LookupMode};
-use crate::operations::{audit::Event, house_rules::HouseRules, transaction::Tx};
+use crate::operations::{audit::Event, house_rules::HouseRules, resolve, resolve::Book, transaction::Tx};
 use crate::values::Day;
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
@@ -33,8 +32,11 @@ pub struct CheckOut {
 }
 
 pub async fn check_out(library: &Library, actor: &Actor, request: CheckOut) -> Result<Loans> {
-    let mut tx = Tx::staff(library, actor, "checkout").await?;
-    crate::operations::fields::copies(&request.copies)?;
+    if request.due.is_some() || !request.overrides.is_empty() {
+        actor.require(Action::Override)?;
+    }
+    let mut tx = Tx::begin(library, actor, Action::CheckOut).await?;
+    crate::operations::edited_fields::copies(&request.copies)?;
     let house = HouseRules::load(&mut tx.conn).await?;
     let member = resolve::member(&mut tx.conn, actor, &request.card).await?;
     if let Some(due) = request.due.filter(|&due| due < tx.today) {
@@ -42,9 +44,10 @@ pub async fn check_out(library: &Library, actor: &Actor, request: CheckOut) -> R
     }
     let mut warnings = request.due.map(|due| house.warnings_on(due, tx.today)).unwrap_or_default();
     let problems = house.problems(&mut tx.conn, &member, tx.today).await?;
-    let (mut all_reasons, mut lent) = (problems.clone(), Vec::<Loan>::new());
+    let mut all_reasons = problems.clone();
+    let mut lent = Vec::<Loan>::new();
     for typed in &request.copies {
-        let book = resolve::book(&mut tx.conn, tx.today, typed, LookupMode::Desk).await?;
+        let book = tx.book(typed).await?;
         let copy = choose(&book, &member)?;
         if book.copy.is_some() && lent.iter().any(|loan| loan.copy_id == copy.id) {
             continue;
@@ -102,7 +105,8 @@ async fn limits(
     stock: &Stock,
     copy: &Copy,
 ) -> Result<Vec<LoanLimit>> {
-    let (category, item_type) = (member.category.as_deref(), policies::item_type(copy, stock.title_of(copy)));
+    let category = member.category.as_deref();
+    let item_type = policies::item_type(copy, stock.title_of(copy));
     let out = loans::open_to_member(&mut tx.conn, member.id).await?;
     let limit = house.policies.terms(category, None).max_loans;
     let mut limits = vec![LoanLimit { item_type: None, out: out.len() as i64, limit }];

@@ -5,10 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::steps;
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::db::{self, Conn, select};
 use crate::error::{Result, refuse};
-use crate::lending::{Hold, HoldState, Stock, forecast::Expected, holds, rules};
+use crate::lending::{Hold, HoldProgress, HoldState, Stock, forecast::Expected, holds, rules};
 use crate::library::Library;
 use crate::members::Member;
 use crate::operations::resolve::{self, Book, LookupMode};
@@ -44,6 +44,26 @@ pub struct PlaceHold {
     pub overrides: Vec<String>,
 }
 
+#[derive(Debug, Clone, Deserialize, JsonSchema, clap::Args)]
+pub struct SuspendHold {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub which: WhichHold,
+    /// The day on which it resumes by itself
+    #[arg(long, value_name = "DATE")]
+    pub until: Option<Day>,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema, clap::Args)]
+pub struct ReorderHold {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub which: WhichHold,
+    /// Its new place, from 1
+    #[arg(long, visible_alias = "position", value_name = "N", default_value_t = 1)]
+    pub to: usize,
+}
+
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct HoldView {
     pub id: WorkId,
@@ -65,6 +85,18 @@ pub struct HoldView {
     pub to_pull: Option<Barcode>,
 }
 
+impl HoldView {
+    pub fn progress(&self) -> HoldProgress {
+        match (self.state, self.position) {
+            (HoldState::Ready, _) => HoldProgress::Ready { until: self.pickup_by },
+            (_, Some(place)) if self.suspended => HoldProgress::Suspended { place, until: self.resume_on },
+            (_, Some(place)) if self.to_pull.is_some() => HoldProgress::ToFetch { place },
+            (_, Some(place)) => HoldProgress::Waiting { place, likely: self.expected.map(|when| when.likely) },
+            (state, None) => HoldProgress::Ended(state),
+        }
+    }
+}
+
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Holds {
     pub holds: Vec<HoldView>,
@@ -74,9 +106,9 @@ pub struct Holds {
 /// Placing a hold that the member has already leaves that one as it is.
 pub async fn place(library: &Library, actor: &Actor, request: PlaceHold) -> Result<HoldView> {
     if !request.overrides.is_empty() {
-        actor.require_staff()?;
+        actor.require(Action::Override)?;
     }
-    let (mut tx, member, book) = begin(library, actor, "hold place", &request.which).await?;
+    let (mut tx, member, book) = begin(library, actor, Action::PlaceHold, &request.which).await?;
     let stock = &book.stock;
     if let Some(hold) = stock.hold_of(member.id) {
         return finish(tx, &member, hold).await;
@@ -84,14 +116,8 @@ pub async fn place(library: &Library, actor: &Actor, request: PlaceHold) -> Resu
     if let Some(day) = request.not_needed_after.filter(|&day| day < tx.today) {
         refuse!(invalid, "date_in_past", "{} has already passed.", day.in_words());
     }
-    let hold = Hold {
-        work_id: stock.work(),
-        title_id: request.this_edition.then(|| book.edition()).transpose()?.map(|title| title.id),
-        member_id: Some(member.id),
-        placed_on: tx.today,
-        not_needed_after: request.not_needed_after,
-        ..Hold::default()
-    };
+    let edition = request.this_edition.then(|| book.edition()).transpose()?.map(|title| title.id);
+    let hold = Hold::placed(stock.work(), edition, Some(member.id), tx.today).needed_until(request.not_needed_after);
     let house = HouseRules::load(&mut tx.conn).await?;
     let active = holds::active_of_member(&mut tx.conn, member.id, tx.today).await?.len();
     let mut reasons = house.problems(&mut tx.conn, &member, tx.today).await?;
@@ -113,14 +139,14 @@ pub async fn place(library: &Library, actor: &Actor, request: PlaceHold) -> Resu
 
 /// A copy that was kept for it stays on the hold shelf until staff scan it.
 pub async fn cancel(library: &Library, actor: &Actor, which: WhichHold) -> Result<HoldView> {
-    change(library, actor, "hold cancel", &which, |hold, today| {
+    change(library, actor, Action::CancelHold, &which, |hold, today| {
         Ok((hold.ended(HoldState::Cancelled, today), "Cancelled".to_owned()))
     })
     .await
 }
 
-pub async fn suspend(library: &Library, actor: &Actor, which: WhichHold, until: Option<Day>) -> Result<HoldView> {
-    change(library, actor, "hold suspend", &which, |hold, today| {
+pub async fn suspend(library: &Library, actor: &Actor, SuspendHold { which, until }: SuspendHold) -> Result<HoldView> {
+    change(library, actor, Action::SuspendHold, &which, |hold, today| {
         require_waiting(hold)?;
         if let Some(day) = until.filter(|&day| day <= today) {
             refuse!(
@@ -130,22 +156,22 @@ pub async fn suspend(library: &Library, actor: &Actor, which: WhichHold, until: 
                 day.without_weekday()
             );
         }
-        Ok((Hold { suspended: true, resume_on: until, ..hold.clone() }, "Suspended".to_owned()))
+        Ok((hold.suspended_until(until), "Suspended".to_owned()))
     })
     .await
 }
 
 pub async fn resume(library: &Library, actor: &Actor, which: WhichHold) -> Result<HoldView> {
-    change(library, actor, "hold resume", &which, |hold, _| {
-        Ok((Hold { suspended: false, resume_on: None, ..hold.clone() }, "Resumed".to_owned()))
-    })
-    .await
+    change(library, actor, Action::ResumeHold, &which, |hold, _| Ok((hold.resumed(), "Resumed".to_owned()))).await
 }
 
 /// Moves a hold to a place in the queue. Later holds still join at the end.
-pub async fn reorder(library: &Library, actor: &Actor, which: WhichHold, position: usize) -> Result<HoldView> {
-    actor.require_staff()?;
-    let (mut tx, member, book) = begin(library, actor, "hold reorder", &which).await?;
+pub async fn reorder(
+    library: &Library,
+    actor: &Actor,
+    ReorderHold { which, to: position }: ReorderHold,
+) -> Result<HoldView> {
+    let (mut tx, member, book) = begin(library, actor, Action::ReorderHold, &which).await?;
     let hold = own_hold(&book.stock, &member)?;
     require_waiting(hold)?;
     let waiting = book.stock.holds.iter().filter(|other| other.state == HoldState::Waiting && other.id != hold.id);
@@ -155,7 +181,7 @@ pub async fn reorder(library: &Library, actor: &Actor, which: WhichHold, positio
     }
     queue.insert(position - 1, hold);
     for (priority, hold) in (1..).zip(queue.into_iter().rev()) {
-        tx.save(&Hold { priority, ..hold.clone() }).await?;
+        tx.save(&hold.with_priority(priority)).await?;
     }
     tx.record(Event::of_hold(format!("Moved a hold on {} to place {position}", book.stock.title().label()), hold));
     finish(tx, &member, hold).await
@@ -175,9 +201,10 @@ pub struct ListHolds {
 }
 
 pub async fn list(library: &Library, actor: &Actor, request: ListHolds) -> Result<Holds> {
-    let (mut conn, today) = (library.read().await?, library.now().today);
+    actor.require(Action::ListHolds)?;
+    let mut conn = library.read().await?;
+    let today = library.now().today;
     let member = resolve::member_if_any(&mut conn, actor, request.member.as_deref()).await?.map(|member| member.id);
-    actor.require_access_to(member)?;
     let wanted = |hold: &Hold| hold.is_active() && member.is_none_or(|id| hold.member_id == Some(id));
     let mut holds = match (&request.book, member) {
         (Some(typed), _) => {
@@ -186,7 +213,8 @@ pub async fn list(library: &Library, actor: &Actor, request: ListHolds) -> Resul
         }
         (None, Some(member)) => of_member(&mut conn, member, today).await?,
         (None, None) => {
-            let (works, mut found) = (holds::works_with_live_holds(&mut conn).await?, Vec::new());
+            let works = holds::works_with_live_holds(&mut conn).await?;
+            let mut found = Vec::new();
             for works in works.chunks(LISTED_AT_ONCE) {
                 let stocks = Stock::load_many(&mut conn, works, today).await?;
                 found.extend(views(&mut conn, &stocks, wanted, None).await?);
@@ -270,10 +298,10 @@ fn view(stock: &Stock, hold: &Hold, card: Barcode, name: String) -> HoldView {
     }
 }
 
-async fn begin(library: &Library, actor: &Actor, name: &str, which: &WhichHold) -> Result<(Tx, Member, Book)> {
-    let mut tx = Tx::begin(library, actor, name).await?;
+async fn begin(library: &Library, actor: &Actor, action: Action, which: &WhichHold) -> Result<(Tx, Member, Book)> {
+    let mut tx = Tx::begin(library, actor, action).await?;
     let member = resolve::member(&mut tx.conn, actor, &which.card).await?;
-    let book = resolve::book(&mut tx.conn, tx.today, &which.book, LookupMode::Desk).await?;
+    let book = tx.book(&which.book).await?;
     Ok((tx, member, book))
 }
 
@@ -288,11 +316,11 @@ async fn finish(mut tx: Tx, member: &Member, hold: &Hold) -> Result<HoldView> {
 async fn change(
     library: &Library,
     actor: &Actor,
-    name: &str,
+    action: Action,
     which: &WhichHold,
     rule: impl FnOnce(&Hold, Day) -> Result<(Hold, String)>,
 ) -> Result<HoldView> {
-    let (mut tx, member, book) = begin(library, actor, name, which).await?;
+    let (mut tx, member, book) = begin(library, actor, action, which).await?;
     let (hold, verb) = rule(own_hold(&book.stock, &member)?, tx.today)?;
     tx.save(&hold).await?;
     tx.record(Event::of_hold(format!("{verb} a hold on {}", book.stock.title().label()), &hold));

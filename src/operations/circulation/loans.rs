@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::steps;
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::db::{self, Conn, select};
 use crate::error::{Reason, Result, refuse};
-use crate::lending::{Loan, Outcome, ledger::EntryKind, loans, rules::copy_name};
+use crate::lending::{Loan, LoanState, Outcome, ledger::EntryKind, loans, rules::copy_name};
 use crate::library::Library;
 use crate::operations::resolve::{self, LookupMode};
 use crate::operations::{audit::Event, house_rules::HouseRules, paging::Paging, transaction::Tx};
@@ -25,7 +25,7 @@ pub struct Loans {
     pub more: Option<bool>,
 }
 
-#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct LoanView {
     pub barcode: Barcode,
     pub title: String,
@@ -39,6 +39,16 @@ pub struct LoanView {
     pub ended_on: Option<Day>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Outcome>,
+}
+
+impl LoanView {
+    pub fn state(&self) -> LoanState {
+        match (self.outcome, self.due) {
+            (Some(outcome), _) => LoanState::Ended(outcome),
+            (_, Some(due)) if self.overdue => LoanState::Overdue(due),
+            (_, due) => due.map_or(LoanState::Undated, LoanState::Due),
+        }
+    }
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -66,9 +76,10 @@ pub struct ListLoans {
 }
 
 pub async fn list(library: &Library, actor: &Actor, request: ListLoans) -> Result<Loans> {
-    let (mut conn, today) = (library.read().await?, library.now().today);
+    actor.require(Action::ListLoans)?;
+    let mut conn = library.read().await?;
+    let today = library.now().today;
     let member = resolve::member_if_any(&mut conn, actor, request.member.as_deref()).await?.map(|member| member.id);
-    actor.require_access_to(member)?;
     let mut open = match (&request.book, member) {
         (Some(typed), _) => {
             let book = resolve::book(&mut conn, today, typed, LookupMode::Desk).await?;
@@ -109,10 +120,10 @@ pub struct EditLoan {
 }
 
 pub async fn edit(library: &Library, actor: &Actor, request: EditLoan) -> Result<Loans> {
-    let mut tx = Tx::staff(library, actor, "loan edit").await?;
+    let mut tx = Tx::begin(library, actor, Action::EditLoan).await?;
     let house = HouseRules::load(&mut tx.conn).await?;
     let member = resolve::member_if_any(&mut tx.conn, actor, request.member.as_deref()).await?;
-    let book = resolve::book(&mut tx.conn, tx.today, &request.copy, LookupMode::Desk).await?;
+    let book = tx.book(&request.copy).await?;
     let stock = &book.stock;
     let mut unclaimed = book.copies();
     unclaimed.retain(|copy| stock.loan_on(copy).is_some_and(|loan| loan.member_id.is_none()));
@@ -160,10 +171,20 @@ pub async fn edit(library: &Library, actor: &Actor, request: EditLoan) -> Result
 
 /// The loans as people read them, in the same order.
 pub(crate) async fn views(conn: &mut Conn, loans: &[Loan], today: Day) -> Result<Vec<LoanView>> {
-    let sql = "SELECT barcode, title, due_on AS due, card, name, lent_on, ended_on, outcome, \
-            coalesce(ended_on IS NULL AND due_on < ?, 0) AS overdue, \
-            max(renewals_allowed - json_array_length(renewals), 0) AS renewals_left \
-        FROM json_each(?) AS wanted CROSS JOIN loans ON loans.id = wanted.value \
+    let sql = "SELECT barcode, title, card, name FROM json_each(?) AS wanted CROSS JOIN loans ON loans.id = wanted.value \
         JOIN copies ON copies.id = copy_id JOIN titles ON titles.id = title_id LEFT JOIN members ON members.id = member_id";
-    select!(conn, sql, today, db::json(loans.iter().map(|loan| loan.id.0)))
+    let names: Vec<_> = select!(conn, sql, db::json(loans.iter().map(|loan| loan.id.0)))?;
+    let view = |(loan, (barcode, title, card, name)): (&Loan, _)| LoanView {
+        barcode,
+        title,
+        card,
+        name,
+        due: loan.due_on,
+        lent_on: loan.lent_on,
+        overdue: loan.is_overdue(today),
+        renewals_left: loan.renewals_left(),
+        ended_on: loan.ended_on,
+        outcome: loan.outcome,
+    };
+    Ok(loans.iter().zip(names).map(view).collect())
 }

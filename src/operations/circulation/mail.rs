@@ -96,7 +96,7 @@ impl Mailer {
         let tls = || TlsParameters::new(self.host().to_owned());
         let (usual_port, tls_at_once, tls_after_hello) = match self.url.scheme() {
             "smtps" => (SUBMISSIONS_PORT, Some(tls()?), None),
-            _ if crate::web::is_local(self.host()) => (SMTP_PORT, None, None),
+            _ if crate::http_client::is_local(self.host()) => (SMTP_PORT, None, None),
             _ => (SUBMISSION_PORT, None, Some(tls()?)),
         };
         let server = (self.host(), self.url.port().unwrap_or(usual_port));

@@ -1,10 +1,10 @@
 //! Wording the queued notices, one letter for each member, and getting them out.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{loans::views, mail::Mailer, mail::Unsent, steps};
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::catalogue::Title;
 use crate::db::{self, Conn};
 use crate::error::Result;
@@ -16,6 +16,13 @@ use crate::values::{Barcode, Day};
 
 /// A run that took a letter to send and has not finished with it after this many seconds is taken to have died.
 const CLAIM_SECONDS: i64 = 3600;
+
+#[derive(Debug, Deserialize, JsonSchema, clap::Args)]
+pub struct AskLetters {
+    /// Those left for printing on this day, and not those that are waiting
+    #[arg(long, value_name = "DATE")]
+    pub printed_on: Option<Day>,
+}
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Letter {
@@ -46,10 +53,10 @@ pub struct Letters {
 }
 
 /// The letters waiting in the outbox, or those printed on a day, as they would read now.
-pub async fn letters(library: &Library, actor: &Actor, printed_on: Option<Day>) -> Result<Letters> {
-    actor.require_staff()?;
+pub async fn letters(library: &Library, actor: &Actor, request: AskLetters) -> Result<Letters> {
+    actor.require(Action::ReadNotices)?;
     let mut conn = library.read().await?;
-    let notices = match printed_on {
+    let notices = match request.printed_on {
         Some(day) => notices::printed_on(&mut conn, day).await?,
         None => notices::undelivered(&mut conn).await?,
     };
@@ -58,7 +65,7 @@ pub async fn letters(library: &Library, actor: &Actor, printed_on: Option<Day>) 
 
 /// A notice leaves the outbox only once the mail server has taken it, so a failure loses none.
 pub(crate) async fn deliver(library: &Library, actor: &Actor, password: Option<&str>) -> Result<Delivered> {
-    let mut tx = Tx::staff(library, actor, "daily").await?;
+    let mut tx = Tx::begin(library, actor, Action::Daily).await?;
     let today = tx.today;
     let mailer = Mailer::of(&Settings::load(&mut tx.conn).await?)?;
     let mut waiting = notices::undelivered(&mut tx.conn).await?;
@@ -84,7 +91,7 @@ pub(crate) async fn deliver(library: &Library, actor: &Actor, password: Option<&
             Err(Unsent::BadAddress(_) | Unsent::Unconfirmed) => Some(Delivery::Printed),
             Err(Unsent::Deferred(_) | Unsent::ServerDown(_)) => None,
         };
-        let mut tx = Tx::staff(library, actor, "daily").await?;
+        let mut tx = Tx::begin(library, actor, Action::Daily).await?;
         notices::mark(&mut tx.conn, &letter.notices, None, delivery.map(|delivery| (delivery, today))).await?;
         tx.commit().await?;
         if matches!(sent, Err(Unsent::ServerDown(_) | Unsent::Unconfirmed)) {
@@ -121,7 +128,7 @@ impl Delivered {
 
 /// Takes a letter to send, unless another run has dealt with any of it meanwhile.
 async fn claim(library: &Library, actor: &Actor, letter: &Letter) -> Result<bool> {
-    let mut tx = Tx::staff(library, actor, "daily").await?;
+    let mut tx = Tx::begin(library, actor, Action::Daily).await?;
     for &id in &letter.notices {
         if !db::get::<Notice>(&mut tx.conn, id).await?.is_some_and(|notice| is_free(&notice, &tx)) {
             return Ok(false);

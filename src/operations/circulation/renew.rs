@@ -4,14 +4,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{loans as loan_views, loans::Loans, loans::NotRenewed, steps};
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::catalogue::Copy;
 use crate::db;
 use crate::error::{Error, Reason, Refusal, Result, refuse};
 use crate::lending::{Loan, Stock, ledger::EntryKind, loans, rules};
 use crate::library::Library;
 use crate::members::Member;
-use crate::operations::{audit::Event, house_rules::HouseRules, resolve, resolve::LookupMode, transaction::Tx};
+use crate::operations::{audit::Event, house_rules::HouseRules, resolve, transaction::Tx};
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct Renew {
@@ -29,13 +29,12 @@ pub struct Renew {
 }
 
 pub async fn renew(library: &Library, actor: &Actor, request: Renew) -> Result<Loans> {
-    if !request.overrides.is_empty() || *actor == Actor::Public {
-        actor.require_staff()?;
+    if !request.overrides.is_empty() {
+        actor.require(Action::Override)?;
     }
-    let mut tx = Tx::begin(library, actor, "renew").await?;
+    let mut tx = Tx::begin(library, actor, Action::Renew).await?;
     let house = HouseRules::load(&mut tx.conn).await?;
     let member = resolve::member_if_any(&mut tx.conn, actor, request.member.as_deref()).await?;
-    actor.require_access_to(member.as_ref().map(|member| member.id))?;
     let mut wanted = request.copies.clone();
     if let (Some(member), true) = (&member, wanted.is_empty()) {
         let out = loans::open_to_member(&mut tx.conn, member.id).await?;
@@ -44,11 +43,14 @@ pub async fn renew(library: &Library, actor: &Actor, request: Renew) -> Result<L
             refuse!(conflict, "no_loans", "Card {} has nothing on loan.", member.card);
         }
     }
-    crate::operations::fields::copies(&wanted)?;
-    let (mut renewed, mut not_renewed, mut all_reasons) = (Vec::new(), Vec::new(), Vec::new());
+    crate::operations::edited_fields::copies(&wanted)?;
+    let mut renewed = Vec::new();
+    let mut not_renewed = Vec::new();
+    let mut all_reasons = Vec::new();
     for typed in &wanted {
-        let book = resolve::book(&mut tx.conn, tx.today, typed, LookupMode::Desk).await?;
-        let (stock, copy) = (&book.stock, book.copy_on_loan(member.as_ref())?);
+        let book = tx.book(typed).await?;
+        let stock = &book.stock;
+        let copy = book.copy_on_loan(member.as_ref())?;
         if book.copy.is_some() && renewed.iter().any(|loan: &Loan| loan.copy_id == copy.id) {
             continue;
         }

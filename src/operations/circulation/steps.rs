@@ -8,7 +8,7 @@ use crate::db::{self, Conn};
 use crate::error::{Reason, Result};
 use crate::lending::ledger::{self, Entry, EntryKind};
 use crate::lending::notices::{Notice, NoticeKind};
-use crate::lending::{Hold, HoldState, Loan, Outcome, Stock, Whereabouts, loans, rules::copy_name};
+use crate::lending::{Hold, Loan, Outcome, Stock, Whereabouts, loans, rules::copy_name};
 use crate::members::Member;
 use crate::operations::{audit::Event, house_rules::HouseRules, transaction::Tx};
 use crate::values::{Barcode, Day, Money};
@@ -48,7 +48,8 @@ pub async fn charge(tx: &mut Tx, stock: &Stock, loan: &Loan, kind: EntryKind, to
     let Some(member) = loan.member_id else { return Ok(Money::ZERO) };
     let amount = ledger::adjustment(&ledger::of_member(&mut tx.conn, member).await?, loan.id, kind, total);
     if amount != Money::ZERO {
-        let (member_id, loan_id) = (Some(member), Some(loan.id));
+        let member_id = Some(member);
+        let loan_id = Some(loan.id);
         tx.add(Entry { member_id, loan_id, kind, amount, day: tx.today, ..Entry::default() }).await?;
         let text = if amount > Money::ZERO { format!("Charged {amount}") } else { format!("Took back {}", -amount) };
         tx.record(Event::of_loan(format!("{text} ({kind})"), stock, loan));
@@ -81,8 +82,7 @@ pub async fn serve_queue(tx: &mut Tx, house: &HouseRules, stock: &Stock, copy: &
     }
     let Some(hold) = stock.next_hold_for(copy) else { return Ok(None) };
     let pickup_by = house.calendar.open_from(tx.today + house.settings.pickup_days);
-    let (copy_id, ready_on) = (Some(copy.id), Some(tx.today));
-    let hold = Hold { state: HoldState::Ready, copy_id, ready_on, pickup_by: Some(pickup_by), ..hold.clone() };
+    let hold = hold.made_ready(copy.id, tx.today, pickup_by);
     tx.save(&hold).await?;
     let text = format!("Put {} on the hold shelf until {}", copy_name(&stock, copy), pickup_by.without_weekday());
     tx.record(Event::of_hold(text, &hold));
@@ -98,15 +98,14 @@ pub async fn take_off_hold_shelf(tx: &mut Tx, stock: &Stock, copy: &Copy) -> Res
     let name = copy_name(stock, copy);
     match stock.whereabouts(copy) {
         Whereabouts::Kept(hold) => {
-            let waiting = Hold { state: HoldState::Waiting, priority: stock.head_priority(), ..hold.clone() };
-            tx.save(&Hold { copy_id: None, ready_on: None, pickup_by: None, ..waiting }).await?;
+            tx.save(&hold.waiting_again().with_priority(stock.head_priority())).await?;
             tx.record(Event::of_hold(
                 format!("Put the hold that {name} was kept for back at the head of the queue"),
                 hold,
             ));
         }
         Whereabouts::ToClear(hold) => {
-            tx.save(&Hold { copy_id: None, ..hold.clone() }).await?;
+            tx.save(&hold.cleared()).await?;
             tx.record(Event::of_copy(format!("Cleared {name} from the hold shelf"), stock, copy));
         }
         _ => {}
@@ -117,10 +116,10 @@ pub async fn take_off_hold_shelf(tx: &mut Tx, stock: &Stock, copy: &Copy) -> Res
 /// Any copy lent to a member fills their hold on the work. Gives the barcode of another copy that was kept for it.
 pub async fn fill_hold(tx: &mut Tx, stock: &Stock, member: &Member, lent: &Copy) -> Result<Option<Barcode>> {
     let Some(hold) = stock.hold_of(member.id) else { return Ok(None) };
-    let copy_id = hold.copy_id.filter(|&kept| kept != lent.id);
-    tx.save(&Hold { copy_id, ..hold.ended(HoldState::Filled, tx.today) }).await?;
+    let filled = hold.filled_by(lent.id, tx.today);
+    tx.save(&filled).await?;
     tx.record(Event::of_hold(format!("Filled the hold on {}", stock.title().label()), hold));
-    Ok(copy_id.and_then(|kept| stock.copy(kept)).map(|kept| kept.barcode.clone()))
+    Ok(filled.copy_id.and_then(|kept| stock.copy(kept)).map(|kept| kept.barcode.clone()))
 }
 
 /// A member with no email or phone of their own is reached through their guardian.

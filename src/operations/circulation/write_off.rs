@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{loans::LoanView, loans::views, steps};
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::catalogue::{Copy, CopyStatus};
 use crate::error::{Result, refuse};
 use crate::lending::{Loan, Outcome, ledger, ledger::EntryKind, loans, rules::copy_name};
 use crate::library::Library;
-use crate::operations::{audit::Event, resolve, resolve::LookupMode, transaction::Tx};
+use crate::operations::{audit::Event, resolve, transaction::Tx};
 use crate::values::Money;
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
@@ -45,9 +45,10 @@ async fn write_off(
     outcome: Outcome,
     status: CopyStatus,
 ) -> Result<WrittenOff> {
-    let mut tx = Tx::staff(library, actor, &format!("loan {}", status.in_words())).await?;
+    let action = if outcome == Outcome::Lost { Action::MarkLost } else { Action::MarkClaimed };
+    let mut tx = Tx::begin(library, actor, action).await?;
     let member = resolve::member_if_any(&mut tx.conn, actor, request.member.as_deref()).await?;
-    let book = resolve::book(&mut tx.conn, tx.today, &request.copy, LookupMode::Desk).await?;
+    let book = tx.book(&request.copy).await?;
     let stock = &book.stock;
     // A claim that stays unproven can become a loss, and the other way round.
     let other_way =

@@ -9,7 +9,8 @@ use crate::calendar::Calendar;
 use crate::catalogue::{Copy, CopyStatus, Medium, Title};
 use crate::db::{self, Conn, select};
 use crate::error::Result;
-use crate::lending::{Hold, HoldState, Stock, Whereabouts, forecast::Expected, forecast::Forecaster, forecast::Habits};
+use crate::lending::forecast::{Expected, Forecaster, Habits};
+use crate::lending::{Hold, HoldState, Loan, Stock, Whereabouts, WorkState};
 use crate::library::Library;
 use crate::members::Member;
 use crate::operations::{house_rules::HouseRules, resolve, resolve::LookupMode};
@@ -81,7 +82,8 @@ pub enum Yours {
 }
 
 pub async fn availability(library: &Library, actor: &Actor, request: AskAvailability) -> Result<Availability> {
-    let (mut conn, today) = (library.read().await?, library.now().today);
+    let mut conn = library.read().await?;
+    let today = library.now().today;
     let member = resolve::member_if_any(&mut conn, actor, request.member.as_deref()).await?;
     let book = resolve::book(&mut conn, today, &request.book, LookupMode::Question).await?;
     let edition = book.edition().unwrap_or(book.stock.title());
@@ -108,11 +110,23 @@ impl Availability {
 }
 
 impl Holding {
+    pub fn state(&self) -> WorkState {
+        match self.next_due_back {
+            _ if self.available > 0 => WorkState::OnShelf,
+            _ if self.copies == 0 => WorkState::NoCopies,
+            _ if self.copies == self.reference => WorkState::ReferenceOnly,
+            Some(due) => WorkState::Due(due),
+            None if self.overdue > 0 => WorkState::Overdue,
+            None if self.on_loan > 0 => WorkState::Undated,
+            None if self.set_aside > 0 => WorkState::SetAside,
+            None => WorkState::InRepair,
+        }
+    }
     /// `edition` is the one to describe the work by.
     pub fn of(stock: &Stock, edition: &Title, today: Day) -> Self {
         let held: Vec<&Copy> = stock.copies.iter().filter(|copy| copy.status.is_held()).collect();
         let lendable = || held.iter().filter(|copy| copy.is_lendable());
-        let due_dates: Vec<Option<Day>> = lendable().filter_map(|copy| Some(stock.loan_on(copy)?.due_on)).collect();
+        let loans: Vec<&Loan> = lendable().filter_map(|copy| stock.loan_on(copy)).collect();
         let available = stock.available();
         let at_hand = |copy: &&&Copy| copy.reference && stock.whereabouts(copy) == Whereabouts::Shelf;
         let to_find =
@@ -138,14 +152,18 @@ impl Holding {
             label: edition.label(),
             copies: held.len() - reference_out,
             available: available.len(),
-            on_loan: due_dates.len(),
-            overdue: due_dates.iter().flatten().filter(|&&due| due < today).count(),
-            undated: due_dates.iter().filter(|due| due.is_none()).count(),
-            set_aside: lendable().count() - due_dates.len() - available.len(),
+            on_loan: loans.len(),
+            overdue: loans.iter().filter(|loan| loan.is_overdue(today)).count(),
+            undated: loans.iter().filter(|loan| loan.due_on.is_none()).count(),
+            set_aside: lendable().count() - loans.len() - available.len(),
             reference: held.len() - lendable().count() - in_repair - reference_out,
             in_repair,
             holds_waiting: stock.queue().count(),
-            next_due_back: due_dates.into_iter().flatten().filter(|&due| due >= today && available.is_empty()).min(),
+            next_due_back: loans
+                .iter()
+                .filter(|loan| available.is_empty() && !loan.is_overdue(today))
+                .filter_map(|loan| loan.due_on)
+                .min(),
             shelves,
         }
     }
@@ -180,7 +198,7 @@ impl Outlook {
             (None, Some(loan)) => Some(Yours::OnLoan { due: loan.due_on }),
             (None, None) => None,
         };
-        let newcomer = Hold { member_id: member.map(|member| member.id), ..Hold::default() };
+        let newcomer = Hold::placed(stock.work(), None, member.map(|member| member.id), self.today);
         let target = own_hold.unwrap_or(&newcomer);
         let ahead =
             stock.queue().filter(|hold| own_hold.is_none_or(|own| hold.queue_order() < own.queue_order())).count();
@@ -209,7 +227,8 @@ impl Outlook {
             let category = hold.member_id.and_then(|member| categories.get(&member)).map(String::as_str);
             house.policies.for_copy(category, copy, stock.title_of(copy)).loan_days
         };
-        let (calendar, pickup_days) = (&house.calendar, house.settings.pickup_days);
+        let calendar = &house.calendar;
+        let pickup_days = house.settings.pickup_days;
         Ok(Forecaster { habits, calendar, pickup_days, today: self.today, loan_days: &loan_days }.expect(stock, target))
     }
 }

@@ -18,6 +18,7 @@ pub struct Information {
     pub terms_vary: bool,
     pub pickup_days: i64,
     pub page: Option<String>,
+    pub daily_ran_on: Option<Day>,
 }
 
 pub async fn information(library: &Library) -> Result<Information> {
@@ -30,5 +31,6 @@ pub async fn information(library: &Library) -> Result<Information> {
         terms_vary: policies.0.iter().any(|policy| policy.category.is_some() || policy.item_type.is_some()),
         pickup_days: settings.pickup_days,
         page: settings.information,
+        daily_ran_on: settings.daily_ran_on,
     })
 }

@@ -1,21 +1,35 @@
-//! Registering members, keeping their records, and erasing them.
+//! Registering members, finding them, and keeping their records.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::catalogue::Copy;
 use crate::db::{self, Conn};
-use crate::error::{Result, refuse};
+use crate::error::{Kind, Refusal, Result, refuse};
 use crate::lending::{Outcome, ledger, ledger::EntryKind, loans};
 use crate::library::Library;
 use crate::members::{self, GENERATED_PREFIX, Member};
 use crate::operations::circulation::{holds as hold_views, holds::HoldView, loans as loan_views, loans::LoanView};
 use crate::operations::numbering::{self, FormerNumber};
-use crate::operations::{audit::Event, fields, house_rules::HouseRules, paging::Paging, resolve, transaction::Tx};
+use crate::operations::{audit::Event, edited_fields, house_rules::HouseRules};
+use crate::operations::{paging::Paging, resolve, transaction::Tx};
 use crate::values::{Barcode, Day, Money, text};
 
 const USUAL_PAGE: u32 = 200;
+/// For someone who may not list the members.
+const MOST_TO_CHOOSE_FROM: u32 = 10;
+
+#[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
+pub struct FindMembers {
+    /// Part of a name, card, email or phone
+    #[arg(skip)]
+    #[serde(default, rename = "q")]
+    pub words: String,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub page: Paging,
+}
 
 /// In an edit, a field that is left out stays as it is, and an empty one is cleared.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
@@ -93,16 +107,16 @@ pub struct Account {
     pub accruing: Money,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Members {
     pub members: Vec<MemberView>,
     pub more: bool,
 }
 
 pub async fn add(library: &Library, actor: &Actor, request: MemberFields) -> Result<MemberView> {
-    let mut tx = Tx::staff(library, actor, "member add").await?;
+    let mut tx = Tx::begin(library, actor, Action::AddMember).await?;
     let mut member = Member::default();
-    member.set_name(fields::required("name", request.name.as_deref().unwrap_or_default())?);
+    member.set_name(edited_fields::required("name", request.name.as_deref().unwrap_or_default())?);
     member.set_card(numbering::given_or_next(&mut tx.conn, request.card.clone(), GENERATED_PREFIX).await?);
     request.apply(&mut tx.conn, actor, &mut member).await?;
     let member = tx.add(member).await?;
@@ -112,7 +126,7 @@ pub async fn add(library: &Library, actor: &Actor, request: MemberFields) -> Res
 }
 
 pub async fn edit(library: &Library, actor: &Actor, card: &str, request: MemberFields) -> Result<MemberView> {
-    let mut tx = Tx::staff(library, actor, "member edit").await?;
+    let mut tx = Tx::begin(library, actor, Action::EditMember).await?;
     let before = resolve::member(&mut tx.conn, actor, card).await?;
     let mut member = before.clone();
     if let Some(card) = request.card.clone() {
@@ -139,34 +153,57 @@ pub async fn edit(library: &Library, actor: &Actor, card: &str, request: MemberF
     Ok(member.into())
 }
 
-pub async fn find(library: &Library, actor: &Actor, words: &str, page: Paging) -> Result<Members> {
-    actor.require_staff()?;
-    let page = page.or(USUAL_PAGE);
-    let mut found = members::matching(&mut *library.read().await?, &text::excerpt(words, 200), page.reach()).await?;
+pub async fn find(library: &Library, actor: &Actor, request: FindMembers) -> Result<Members> {
+    actor.require(Action::FindMember)?;
+    let conn = &mut *library.read().await?;
+    let words = text::excerpt(&request.words, 200);
+    if !actor.may(Action::ListMembers) {
+        return choices(conn, &words).await;
+    }
+    let page = request.page.or(USUAL_PAGE);
+    let mut found = members::matching(conn, &words, true, page.reach()).await?;
     Ok(Members { more: page.cut(&mut found), members: found.into_iter().map(MemberView::from).collect() })
+}
+
+/// Only enough to pick one member by: a few names and cards.
+async fn choices(conn: &mut Conn, typed: &str) -> Result<Members> {
+    let page = Paging::first(MOST_TO_CHOOSE_FROM);
+    let mut found = match members::by_card(conn, typed).await? {
+        Some(member) => vec![member],
+        None if resolve::is_narrow(typed) => members::matching(conn, typed, false, page.reach()).await?,
+        None => {
+            let message =
+                "Give a whole card number, or three letters or more of a name. Listing members takes a librarian.";
+            return Err(Refusal::new(Kind::Forbidden, "wrong_role", message).into());
+        }
+    };
+    let named = |Member { card, name, .. }| Member { card, name, ..Member::default() }.into();
+    Ok(Members { more: page.cut(&mut found), members: found.into_iter().map(named).collect() })
 }
 
 /// The actor that signs in with this card or name. The caller has made sure that it is they.
 pub async fn vouch_for(library: &Library, vouching: &Actor, card: &str) -> Result<Actor> {
-    vouching.require_staff()?;
+    vouching.require(Action::FindMember)?;
     Ok(Actor::Member(resolve::member(&mut *library.read().await?, vouching, card).await?.id))
 }
 
 /// Whether a scan is a card rather than a book.
 pub async fn is_card(library: &Library, actor: &Actor, scanned: &str) -> Result<bool> {
-    actor.require_staff()?;
+    actor.require(Action::FindMember)?;
     Ok(members::by_card(&mut *library.read().await?, scanned).await?.is_some())
 }
 
 /// With no card, the account of the member who is signed in.
 pub async fn show(library: &Library, actor: &Actor, card: Option<&str>) -> Result<Account> {
-    let (mut conn, today) = (library.read().await?, library.now().today);
+    actor.require(Action::ShowMember)?;
+    let mut conn = library.read().await?;
+    let today = library.now().today;
     let Some(member) = resolve::member_if_any(&mut conn, actor, card).await? else {
         refuse!(invalid, "no_member", "Nobody is signed in, so there is no account to show.");
     };
     let house = HouseRules::load(&mut conn).await?;
-    let (out, entries) =
-        (loans::open_to_member(&mut conn, member.id).await?, ledger::of_member(&mut conn, member.id).await?);
+    let out = loans::open_to_member(&mut conn, member.id).await?;
+    let entries = ledger::of_member(&mut conn, member.id).await?;
     let mut accruing = Vec::new();
     for loan in out.iter().filter(|loan| loan.is_overdue(today)) {
         let price = db::require::<Copy>(&mut conn, loan.copy_id).await?.price;
@@ -202,20 +239,20 @@ pub async fn show(library: &Library, actor: &Actor, card: Option<&str>) -> Resul
 impl MemberFields {
     async fn apply(&self, conn: &mut Conn, actor: &Actor, member: &mut Member) -> Result<()> {
         if let Some(name) = &self.name {
-            member.set_name(fields::required("name", name)?);
+            member.set_name(edited_fields::required("name", name)?);
         }
-        fields::set(&mut member.email, "email address", self.email.as_ref())?;
+        edited_fields::set(&mut member.email, "email address", self.email.as_ref())?;
         if let Some(email) =
             member.email.as_ref().filter(|email| self.email.is_some() && !members::is_plausible_email(email))
         {
             refuse!(invalid, "invalid_email", "\"{}\" is not an email address.", text::excerpt(email, 80));
         }
-        fields::set(&mut member.phone, "phone number", self.phone.as_ref())?;
-        fields::set(&mut member.address, "address", self.address.as_ref())?;
-        fields::set(&mut member.category, "category", self.category.as_ref())?;
-        fields::set(&mut member.expires_on, "expiry date", self.expires.as_ref())?;
-        fields::set(&mut member.notes, "notes", self.notes.as_ref())?;
-        fields::set(&mut member.blocked, "reason", self.block.as_ref())?;
+        edited_fields::set(&mut member.phone, "phone number", self.phone.as_ref())?;
+        edited_fields::set(&mut member.address, "address", self.address.as_ref())?;
+        edited_fields::set(&mut member.category, "category", self.category.as_ref())?;
+        edited_fields::set(&mut member.expires_on, "expiry date", self.expires.as_ref())?;
+        edited_fields::set(&mut member.notes, "notes", self.notes.as_ref())?;
+        edited_fields::set(&mut member.blocked, "reason", self.block.as_ref())?;
         member.blocked.take_if(|_| self.unblock);
         member.keeps_history = self.keep_history.unwrap_or(member.keeps_history);
         if let Some(guardian) = &self.guardian {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::error::{Result, refuse};
 use crate::lending::{HoldState, Loan, holds, ledger, ledger::Entry, loans, notices};
 use crate::library::Library;
@@ -27,7 +27,7 @@ pub struct Erased {
 
 /// Leaves no trace of the person in the library's file. Their loans still count in the statistics.
 pub async fn erase(library: &Library, actor: &Actor, card: &str) -> Result<Erased> {
-    let mut tx = Tx::staff(library, actor, "member erase").await?.without_undo();
+    let mut tx = Tx::begin(library, actor, Action::EraseMember).await?;
     let member = resolve::member(&mut tx.conn, actor, card).await?;
     if member.card_key != Barcode::key_of(card) && member.name_key != members::name_key(card) {
         let message = "Erasing is for good, so give the card number or the whole name.";

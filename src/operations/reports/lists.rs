@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::catalogue::{Copy, Title};
 use crate::db::Conn;
 use crate::error::{Result, refuse};
@@ -85,14 +85,19 @@ impl AskReport {
 }
 
 pub async fn report(library: &Library, actor: &Actor, report: Report, page: Paging) -> Result<Table> {
-    actor.require_staff()?;
+    actor.require(if matches!(report, Report::PullList | Report::HoldShelf) {
+        Action::WorkHolds
+    } else {
+        Action::ReadReports
+    })?;
     let page = match report {
         Report::MostBorrowed { .. } => page.or(25),
         Report::NeverBorrowed => page.or(1000),
         _ => page,
     };
     let limit = page.reach();
-    let (conn, today) = (&mut *library.read().await?, library.now().today);
+    let conn = &mut *library.read().await?;
+    let today = library.now().today;
     let (columns, mut rows): (&[&str], _) = match report {
         Report::Overdue => (
             &["due", "days_late", "barcode", "title", "card", "name", "phone", "email"],
@@ -184,8 +189,8 @@ async fn holds_per_copy(conn: &mut Conn, today: Day, at_least: f64, page: Paging
             break;
         }
         for stock in Stock::load_many(conn, &works.iter().map(|work| work.0).collect::<Vec<_>>(), today).await? {
-            let (holds, copies) =
-                (stock.queue().count(), stock.copies.iter().filter(|copy| copy.is_lendable()).count());
+            let holds = stock.queue().count();
+            let copies = stock.copies.iter().filter(|copy| copy.is_lendable()).count();
             demand.push((holds as f64 / copies as f64, holds, copies, stock.title().clone()));
         }
         demand.retain(|row| row.0 >= at_least);

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sqlx::QueryBuilder;
 
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::error::Result;
 use crate::library::Library;
 use crate::operations::resolve::{self, LookupMode};
@@ -61,10 +61,10 @@ pub struct LogLine {
 }
 
 pub async fn log(library: &Library, actor: &Actor, request: ReadLog) -> Result<Log> {
-    actor.require_staff()?;
+    actor.require(Action::ReadLog)?;
     let mut conn = library.read().await?;
     let mut query = QueryBuilder::new(
-        "SELECT at, day, staff, token_id IS NOT NULL, actions.name, text, card, undone FROM events \
+        "SELECT at, day, staff, by_token, actions.name, text, card, undone FROM events \
          JOIN actions ON actions.id = action_id LEFT JOIN members ON members.id = member_id WHERE true",
     );
     if let Some(member) = resolve::member_if_any(&mut conn, actor, request.member.as_deref()).await? {

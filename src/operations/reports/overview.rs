@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::db::select;
 use crate::error::Result;
 use crate::library::Library;
@@ -54,8 +54,9 @@ macro_rules! live_holds {
 }
 
 pub async fn overview(library: &Library, actor: &Actor) -> Result<Overview> {
-    actor.require_staff()?;
-    let (mut conn, today) = (library.read().await?, library.now().today);
+    actor.require(Action::ReadReports)?;
+    let mut conn = library.read().await?;
+    let today = library.now().today;
     let first = today - (i64::from(today.weekday()) - 1) - (WEEKS - 1) * 7;
     let lent: Vec<(Day, i64)> = select!(conn, "SELECT day, loans FROM day_tallies WHERE day >= ?", first)?;
     let week = |monday: Day| Week {

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::access::Actor;
+use crate::access::{Action, Actor};
 use crate::catalogue::CopyStatus;
 use crate::db::{Conn, select};
 use crate::error::Result;
@@ -58,8 +58,9 @@ type Recorded = (CopyId, Barcode, String, Option<String>, Option<String>, CopySt
 
 /// With no shelves named, the scan is of the whole library. Nothing is changed.
 pub async fn stocktake(library: &Library, actor: &Actor, scans: Vec<Scan>, request: TakeStock) -> Result<Stocktake> {
-    actor.require_staff()?;
-    let (conn, today) = (&mut *library.read().await?, library.now().today);
+    actor.require(Action::Stocktake)?;
+    let conn = &mut *library.read().await?;
+    let today = library.now().today;
     let mut seen = by_barcode(conn, scans, request.shelf).await?;
     let mut shelves: Vec<Option<String>> = seen.values().map(|(_, shelf)| shelf.as_deref().map(text::fold)).collect();
     shelves.sort();

@@ -65,7 +65,7 @@ pub async fn simulate(population: &Population, seed: u64) -> Vec<Placed> {
         }
     };
     let works: Vec<Work> = (0..WORKS).map(work).collect();
-    let (library, staff) = (stocked(&folder.path().join("library.db"), &works).await, Actor::staff("simulation"));
+    let (library, staff) = (stocked(&folder.path().join("library.db"), &works).await, Actor::manager("simulation"));
     let mut town = Town { population, library, staff, today: FIRST_DAY, rng, works, placed: Vec::new() };
     while town.today - FIRST_DAY < 365 || town.placed.iter().any(|hold| hold.ready_on.is_none()) {
         town.pass_day().await;
@@ -77,7 +77,7 @@ pub async fn simulate(population: &Population, seed: u64) -> Vec<Placed> {
 
 async fn stocked(path: &std::path::Path, works: &[Work]) -> Library {
     init::init(path, init::Init::default(), async |_| Ok(())).await.unwrap();
-    let (library, staff) = (Library::open(path, Clock::OnDay(FIRST_DAY)).await.unwrap(), Actor::staff("simulation"));
+    let (library, staff) = (Library::open(path, Clock::OnDay(FIRST_DAY)).await.unwrap(), Actor::manager("simulation"));
     let copies = works
         .iter()
         .enumerate()
@@ -90,7 +90,7 @@ async fn stocked(path: &std::path::Path, works: &[Work]) -> Library {
         let source = || Source::from_reader("the town", file.as_bytes(), None);
         import::import(&library, &staff, source, Default::default(), &|_| ()).await.unwrap();
     }
-    calendar::set_hours(&library, &staff, "mon-sat=9-17").await.unwrap();
+    calendar::set_hours(&library, &staff, calendar::SetHours { hours: "mon-sat=9-17".into() }).await.unwrap();
     library
 }
 

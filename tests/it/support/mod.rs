@@ -251,7 +251,7 @@ pub fn csv(heading: &str, count: usize, row: impl FnMut(usize) -> String) -> Str
 }
 
 pub fn staff() -> bookdesk::access::Actor {
-    bookdesk::access::Actor::staff("tess")
+    bookdesk::access::Actor::manager("tess")
 }
 
 /// One field of each item in a list, as text.

@@ -61,7 +61,12 @@ impl Served {
     }
 
     pub fn with_token(&self, town: &Town) -> Client {
-        let token = town.json("token add kiosk")["token"].take();
+        self.token_as(town, "kiosk")
+    }
+
+    /// `sign_in` is a name, and perhaps a `--role`.
+    pub fn token_as(&self, town: &Town, sign_in: &str) -> Client {
+        let token = town.json(&format!("token add {sign_in}"))["token"].take();
         Client { headers: format!("authorization: Bearer {}\r\n", token.as_str().unwrap()), ..self.visitor() }
     }
 
@@ -73,9 +78,16 @@ impl Served {
     }
 
     pub fn staff(&self, town: &Town) -> Client {
-        assert_eq!(town.run_typing("staff add Robin --stdin", PASSWORD).code, 0);
+        self.staff_as(town, "Robin", "manager")
+    }
+
+    pub fn staff_as(&self, town: &Town, name: &str, role: &str) -> Client {
+        assert_eq!(town.run_typing(&format!("staff add {name} --role {role} --stdin"), PASSWORD).code, 0);
         let mut client = self.visitor();
-        assert_eq!(client.post("/staff/sign-in", &[("name", "robin"), ("password", PASSWORD)]).status, 303);
+        assert_eq!(
+            client.post("/staff/sign-in", &[("name", &name.to_lowercase()), ("password", PASSWORD)]).status,
+            303
+        );
         client
     }
 

@@ -2,17 +2,19 @@
 
 use maud::{Markup, html};
 
-use super::{books::short_day, tables};
+use super::tables;
+use crate::lending::LoanState;
 use crate::operations::circulation::{fines::Statement, loans::LoanView};
-use crate::values::{Day, Money};
+use crate::values::{Day, Money, text};
+use crate::wording::Dates;
 
 pub fn due(loan: &LoanView, today: Day) -> Markup {
+    let words = text::capitalised(&loan.state().phrase(Dates::Near(today)));
     html! {
-        @match loan.due {
-            Some(due) if loan.overdue => span.pill.late { "Overdue since " (short_day(due, today)) },
-            Some(due) if due - today <= 3 => span.pill.out { "Due " (short_day(due, today)) },
-            Some(due) => { "Due " (short_day(due, today)) },
-            None => "No due date is recorded",
+        @match loan.state() {
+            LoanState::Overdue(_) => span.pill.late { (words) },
+            LoanState::Due(due) if due - today <= 3 => span.pill.out { (words) },
+            _ => (words),
         }
     }
 }

@@ -2,12 +2,15 @@
 
 use maud::{Markup, html};
 
+use super::layout::button_link;
 use crate::catalogue::{Medium, main_title};
 use crate::http::fields::link;
 use crate::http::pages::{addresses::title_address, addresses::work_address, request::PageRequest};
+use crate::lending::WorkState;
 use crate::operations::cataloguing::titles::Edition;
 use crate::operations::discovery::availability::{Availability, Holding, Yours};
 use crate::values::{Day, text};
+use crate::wording::Dates;
 
 const COVER_COLOURS: u32 = 8;
 
@@ -35,22 +38,13 @@ pub fn medium_name(medium: Medium) -> &'static str {
     }
 }
 
-/// "Mon 19 Oct", with the year if it is far off.
-pub fn short_day(day: Day, today: Day) -> String {
-    day.civil().strftime(if (day - today).abs() < 200 { "%a %-d %b" } else { "%-d %b %Y" }).to_string()
-}
-
 pub fn state(work: &Holding, today: Day) -> Markup {
-    let (tone, state) = match work.next_due_back {
-        _ if work.available > 0 => ("in", "On the shelf".to_owned()),
-        _ if work.copies == 0 => ("none", "No copy at present".to_owned()),
-        _ if work.copies == work.reference => ("none", "Read it in the library".to_owned()),
-        Some(due) => ("out", format!("Out, due back {}", short_day(due, today))),
-        None if work.overdue > 0 => ("out", "Out, and overdue".to_owned()),
-        None if work.on_loan > 0 => ("out", "Out".to_owned()),
-        None if work.set_aside > 0 => ("out", "Set aside for a hold".to_owned()),
-        None => ("none", "Being repaired".to_owned()),
+    let tone = match work.state() {
+        WorkState::OnShelf => "in",
+        WorkState::NoCopies | WorkState::ReferenceOnly | WorkState::InRepair => "none",
+        _ => "out",
     };
+    let state = text::capitalised(&work.state().phrase(Dates::Near(today)));
     let count = (work.available > 0 && work.copies > 1).then(|| format!("{} of {}", work.available, work.copies));
     let queue = (work.available == 0 && work.holds_waiting > 0).then(|| format!("{} waiting", work.holds_waiting));
     let details: Vec<String> = count.into_iter().chain(work.shelves.first().cloned()).chain(queue).collect();
@@ -86,13 +80,14 @@ pub fn card(request: &PageRequest, work: &Holding, actions: Markup) -> Markup {
 
 /// What this visitor can do about the book.
 pub fn actions(request: &PageRequest, book: &Availability) -> Markup {
-    let (work, id) = (&book.holding, book.holding.id.to_string());
+    let work = &book.holding;
+    let id = book.holding.id.to_string();
     let can_be_had = work.available + work.on_loan + work.set_aside > 0;
     let button = |action, label, field| request.form(action).button_for(label, &work.title, &[(field, &id)]);
     html! {
         .actions {
             @match (&book.yours, request.who()) {
-                (_, Some(_)) if request.actor.is_staff() => a.button.quiet href=(title_address(work.id)) { "Edit, and see the queue" },
+                (_, Some(_)) if request.actor.is_staff() => (button_link(request, &title_address(work.id), "Edit, and see the queue")),
                 (Some(Yours::OnLoan { .. }), _) => (button("/account/renew", "Renew", "barcodes")),
                 (Some(_), _) => (button("/account/cancel", "Cancel my hold", "book")),
                 (None, Some(_)) if can_be_had => span.primary { (button("/account/hold", "Place a hold", "book")) },
@@ -104,7 +99,8 @@ pub fn actions(request: &PageRequest, book: &Availability) -> Markup {
 }
 
 pub fn edition_name(edition: &Edition) -> String {
-    let (details, isbn) = (&edition.details, edition.isbns.first().map(|isbn| format!("ISBN {isbn}")));
+    let details = &edition.details;
+    let isbn = edition.isbns.first().map(|isbn| format!("ISBN {isbn}"));
     let facts = [details.edition.clone(), details.publisher.clone(), edition.year.map(|year| year.to_string()), isbn];
     let facts: Vec<String> = facts.into_iter().flatten().collect();
     if facts.is_empty() { edition.title.clone() } else { facts.join(" · ") }

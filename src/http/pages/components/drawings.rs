@@ -3,9 +3,9 @@
 use barcoders::sym::code128::Code128;
 use maud::{Markup, html};
 
-use super::books::short_day;
 use crate::operations::discovery::availability::Availability;
 use crate::values::Day;
+use crate::wording::Dates;
 
 /// The blank margin that a scanner needs, in bars' widths.
 const QUIET_ZONE: usize = 10;
@@ -16,7 +16,8 @@ pub fn logo() -> Markup {
 
 /// From today to the day on which a copy is expected, with the range around it.
 pub fn timeline(book: &Availability, today: Day) -> Option<Markup> {
-    let (expected, due) = (book.expected?, book.holding.next_due_back);
+    let expected = book.expected?;
+    let due = book.holding.next_due_back;
     let span = (expected.latest.max(due.unwrap_or(today)) - today).max(1) as f64 * 1.08;
     let share = |day: Day| 2.0 + 96.0 * (day - today).max(0) as f64 / span;
     let label = |day: Day, y: u8, class: &str, words: &str| {
@@ -27,7 +28,7 @@ pub fn timeline(book: &Availability, today: Day) -> Option<Markup> {
         } else {
             "middle"
         };
-        html! { text.(class) x=(percent(share(day))) y=(y) text-anchor=(anchor) { (words) " " (short_day(day, today)) } }
+        html! { text.(class) x=(percent(share(day))) y=(y) text-anchor=(anchor) { (words) " " (Dates::Near(today).write(day)) } }
     };
     let said = format!(
         "A copy is expected around {}, most likely between {} and {}.",
@@ -57,7 +58,8 @@ pub fn timeline(book: &Availability, today: Day) -> Option<Markup> {
 
 /// Upright bars, with every third label beneath.
 pub fn columns(name: &str, bars: &[(String, i64)]) -> Markup {
-    let (most, width) = (bars.iter().map(|(_, count)| *count).max().unwrap_or(0).max(1), 100.0 / bars.len() as f64);
+    let most = bars.iter().map(|(_, count)| *count).max().unwrap_or(0).max(1);
+    let width = 100.0 / bars.len() as f64;
     let said: Vec<String> = bars.iter().map(|(label, count)| format!("{label}: {count}")).collect();
     html! {
         svg.chart width="100%" height="190" role="img" aria-label=(format!("{name}. {}", said.join("; "))) {
@@ -87,7 +89,8 @@ pub fn bars(items: &[(Markup, i64)]) -> Markup {
 pub fn barcode(text: &str) -> Option<Markup> {
     // The first character chooses code set B.
     let bits = text.is_ascii().then(|| Code128::new(format!("\u{181}{text}")).ok())??.encode();
-    let (mut path, mut at) = (String::new(), QUIET_ZONE);
+    let mut path = String::new();
+    let mut at = QUIET_ZONE;
     for run in bits.chunk_by(|a, b| a == b) {
         if run[0] == 1 {
             path += &format!("M{at} 0h{0}v1h-{0}z", run.len());

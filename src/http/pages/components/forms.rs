@@ -1,4 +1,5 @@
-//! Forms and their fields. One that was refused comes back with what was typed in it.
+//! Forms and their fields. One that was refused comes back with what was typed in it, and one that its
+//! user may not post is not shown.
 
 use maud::{Markup, html};
 
@@ -44,8 +45,8 @@ impl Form<'_> {
     /// The fields in a grid, above the button that sends them.
     pub fn with(&self, label: &str, hidden: &[(&str, &str)], fields: impl FnOnce(&Self) -> Markup) -> Markup {
         html! {
-            form.fields method="post" action=(self.action) {
-                (self.hidden(hidden)) (fields(self)) .wide { button { (label) } }
+            @if self.request.may_post(self.action) {
+                form.fields method="post" action=(self.action) { (self.hidden(hidden)) (fields(self)) .wide { button { (label) } } }
             }
         }
     }
@@ -58,9 +59,9 @@ impl Form<'_> {
     /// As `button`, in a list: a screen reader hears which item it is for.
     pub fn button_for(&self, label: &str, item: &str, hidden: &[(&str, &str)]) -> Markup {
         html! {
-            form.inline method="post" action=(self.action) {
+            @if self.request.may_post(self.action) { form.inline method="post" action=(self.action) {
                 (self.hidden(hidden)) button.quiet { (label) @if !item.is_empty() { span.unseen { ": " (item) } } }
-            }
+            } }
         }
     }
 

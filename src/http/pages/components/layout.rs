@@ -4,8 +4,10 @@ use axum::{http::StatusCode, response::IntoResponse, response::Response};
 use maud::{DOCTYPE, Markup, html};
 
 use super::drawings;
+use crate::access::Action;
 use crate::error::Refusal;
 use crate::http::{pages::assets::STYLES_ADDRESS, pages::request::PageRequest, remembered::Flash};
+use crate::wording::Interface;
 
 const STAFF_PAGES: [(&str, &str); 9] = [
     ("/staff", "Overview"),
@@ -20,10 +22,11 @@ const STAFF_PAGES: [(&str, &str); 9] = [
 ];
 
 fn page(request: &PageRequest, page: &Page) -> Markup {
-    let (name, path) = (&request.information.name, request.here().split('?').next().unwrap_or_default());
+    let name = &request.information.name;
+    let path = request.here().split('?').next().unwrap_or_default();
     let entry = |address: &str, label: &str| {
         let is_here = path == address || (address.len() > "/staff".len() && path.starts_with(address));
-        html! { a href=(address) aria-current=[is_here.then_some("page")] { (label) } }
+        html! { @if request.may_open(address) { a href=(address) aria-current=[is_here.then_some("page")] { (label) } } }
     };
     let body = html! {
         a.skip href="#content" { "Skip to the content" }
@@ -35,7 +38,7 @@ fn page(request: &PageRequest, page: &Page) -> Markup {
                     @match request.who() {
                         None => (entry("/sign-in", "Sign in")),
                         Some(who) => {
-                            @if who.actor.is_staff() { (entry("/staff/password", &who.name)) } @else { (entry("/account", "My account")) }
+                            (entry("/staff/password", &who.name)) (entry("/account", "My account"))
                             (request.form("/sign-out").button("Sign out", &[]))
                         }
                     }
@@ -65,9 +68,14 @@ pub fn refusal(status: StatusCode, refusal: &Refusal) -> Page {
 
 pub fn reasons(refusal: &Refusal) -> Markup {
     html! {
-        p { (refusal.message) }
+        p { (Interface::Pages.refusal(refusal).message) }
         @if !refusal.choices.is_empty() { ul { @for choice in &refusal.choices { li { (choice) } } } }
     }
+}
+
+/// A link that looks like a button, for those who may follow it.
+pub fn button_link(request: &PageRequest, address: &str, label: &str) -> Markup {
+    html! { @if request.may_open(address) { a.button.quiet href=(address) { (label) } } }
 }
 
 /// Text whose lines are kept apart.
@@ -81,7 +89,7 @@ fn flash(request: &PageRequest) -> Markup {
             Some(Flash::Done(text)) if !text.is_empty() => .notice.good role="status" { (lines(text)) },
             Some(Flash::Refused { refusal, action, fields }) => .notice.bad role="alert" {
                 (reasons(refusal))
-                @if let Some(codes) = refusal.overrides().filter(|_| request.actor.is_staff()) {
+                @if let Some(codes) = refusal.overrides().filter(|_| request.actor.may(Action::Override)) {
                     @let typed = fields.0.iter().filter(|(name, _)| name != "form_token").map(|(name, value)| (name.as_str(), value.as_str()));
                     @let again: Vec<_> = typed.chain(codes.iter().map(|code| ("overrides", code.as_str()))).collect();
                     (request.form(action).button("Do it anyway", &again))

@@ -19,7 +19,8 @@ pub fn table(label: &str, headings: &[&str], rows: Markup) -> Markup {
 /// Links to the pages on either side of this one, with the same query.
 pub fn pager(request: &PageRequest, path: &str, offset: usize, size: usize, more: bool) -> Markup {
     let at = |offset: usize| {
-        let (kept, offset) = (request.fields.0.iter().filter(|(name, _)| name != "offset"), offset.to_string());
+        let kept = request.fields.0.iter().filter(|(name, _)| name != "offset");
+        let offset = offset.to_string();
         link(path, kept.map(|(name, value)| (name.as_str(), value.as_str())).chain([("offset", offset.as_str())]))
     };
     html! {

@@ -2,15 +2,15 @@
 
 use maud::{Markup, html};
 
-use crate::assistant::wording;
-use crate::desk::wording::closure_text;
+use crate::access::Action;
 use crate::http::pages::{components::layout, components::layout::Page, route_table::Site};
-use crate::http::route::Role::Anyone;
 use crate::operations::admin::calendar::{self, CalendarView};
+use crate::wording::{self, closure_text};
 
 pub(super) fn add_to(site: &mut Site) {
-    site.page("/about", Anyone, async |request| {
-        let (information, calendar) = (&request.information, calendar::show(&request.library).await?);
+    site.page("/about", Action::Browse, async |request| {
+        let information = &request.information;
+        let calendar = calendar::show(&request.library).await?;
         let body = html! {
             h1 { "Visit " (information.name) }
             .columns {

@@ -4,20 +4,21 @@ use std::sync::Arc;
 
 use maud::{Markup, html};
 
+use crate::access::Action;
 use crate::error::Result;
-use crate::http::pages::components::accounts::{due, ledger};
-use crate::http::pages::components::{books::short_day, forms::change_form, layout::Page};
+use crate::http::pages::components::{accounts::due, accounts::ledger, forms::change_form, layout::Page};
 use crate::http::pages::route_table::{Done, Site};
 use crate::http::pages::{addresses::work_address, request::PageRequest};
-use crate::http::route::Role::Member;
-use crate::lending::HoldState;
-use crate::operations::circulation::{fines, holds, holds::HoldView, holds::PlaceHold, holds::WhichHold, renew};
+use crate::lending::{HoldProgress, HoldState};
+use crate::operations::circulation::holds::{self, HoldView, PlaceHold, SuspendHold, WhichHold};
+use crate::operations::circulation::{fines, renew};
 use crate::operations::members::accounts;
-use crate::values::Day;
+use crate::values::{Day, text};
+use crate::wording::Dates;
 
 pub(super) fn add_to(site: &mut Site) {
-    site.page("/account", Member, account);
-    site.action("/account/renew", Member, async |request| {
+    site.page("/account", Action::ShowMember, account);
+    site.post("/account/renew", Action::Renew, async |request| {
         let copies = request.fields.find("barcodes").map(str::to_owned).into_iter().collect();
         let receipt =
             renew::renew(&request.library, &request.actor, renew::Renew { copies, ..Default::default() }).await?;
@@ -31,7 +32,7 @@ pub(super) fn add_to(site: &mut Site) {
             .map(|why| format!("Not renewed: {}", why.message));
         Ok(Done::saying(renewed.chain(refused).collect::<Vec<_>>().join("\n")))
     });
-    site.action("/account/hold", Member, async |request| {
+    site.post("/account/hold", Action::PlaceHold, async |request| {
         let hold = holds::place(
             &request.library,
             &request.actor,
@@ -44,15 +45,17 @@ pub(super) fn add_to(site: &mut Site) {
             progress(&hold, request.information.today)
         )))
     });
-    site.action("/account/cancel", Member, async |request| {
+    site.post("/account/cancel", Action::CancelHold, async |request| {
         let hold = holds::cancel(&request.library, &request.actor, which(&request)).await?;
         Ok(Done::saying(format!("Your hold on \"{}\" is cancelled.", hold.title)))
     });
-    site.action("/account/suspend", Member, async |request| {
-        let hold = holds::suspend(&request.library, &request.actor, which(&request), None).await?;
-        Ok(Done::saying(format!("Your hold on \"{}\" is paused, and keeps its place.", hold.title)))
+    site.post("/account/suspend", Action::SuspendHold, async |request| {
+        let hold =
+            holds::suspend(&request.library, &request.actor, SuspendHold { which: which(&request), until: None })
+                .await?;
+        Ok(Done::saying(format!("Your hold on \"{}\" is suspended, and keeps its place.", hold.title)))
     });
-    site.action("/account/resume", Member, async |request| {
+    site.post("/account/resume", Action::ResumeHold, async |request| {
         let hold = holds::resume(&request.library, &request.actor, which(&request)).await?;
         Ok(Done::saying(format!("Your hold on \"{}\" is active again.", hold.title)))
     });
@@ -64,8 +67,8 @@ fn which(request: &PageRequest) -> WhichHold {
 
 async fn account(request: Arc<PageRequest>) -> Result<Page> {
     let account = accounts::show(&request.library, &request.actor, None).await?;
-    let (statement, today) =
-        (fines::statement(&request.library, &request.actor, &request.card()).await?, request.information.today);
+    let statement = fines::statement(&request.library, &request.actor, &request.card()).await?;
+    let today = request.information.today;
     let body = html! {
         h1 { (account.member.name) } p.muted { "Card " (account.member.card) }
         @for problem in &account.problems { p.notice.bad { (problem) " Please ask at the desk." } }
@@ -104,7 +107,7 @@ fn hold_row(request: &PageRequest, hold: &HoldView) -> Markup {
             }
             .actions {
                 @if hold.suspended { (button("/account/resume", "Resume")) }
-                @else if hold.state == HoldState::Waiting { (button("/account/suspend", "Pause")) }
+                @else if hold.state == HoldState::Waiting { (button("/account/suspend", "Suspend")) }
                 (button("/account/cancel", "Cancel"))
             }
         }
@@ -112,12 +115,7 @@ fn hold_row(request: &PageRequest, hold: &HoldView) -> Markup {
 }
 
 fn progress(hold: &HoldView, today: Day) -> String {
-    let place = format!("Number {} in the queue", hold.position.unwrap_or(1));
-    match (hold.pickup_by.filter(|_| hold.state == HoldState::Ready), hold.expected) {
-        (Some(last), _) => format!("Collect it by {}.", short_day(last, today)),
-        _ if hold.suspended => format!("{place}, and paused."),
-        _ if hold.to_pull.is_some() => format!("{place}; staff will fetch a copy from the shelf."),
-        (_, Some(expected)) => format!("{place}; probably ready around {}.", short_day(expected.likely, today)),
-        (_, None) => format!("{place}; no date can be expected yet."),
-    }
+    let undated = matches!(hold.progress(), HoldProgress::Waiting { likely: None, .. });
+    let words = text::capitalised(&hold.progress().phrase(Dates::Near(today)));
+    format!("{words}.{}", if undated { " No date can be expected yet." } else { "" })
 }

@@ -4,21 +4,23 @@ use std::sync::Arc;
 
 use maud::{Markup, html};
 
-use crate::assistant::{MAX_QUESTION_CHARS, wording};
+use crate::access::Action;
+use crate::assistant::MAX_QUESTION_CHARS;
 use crate::catalogue::{Medium, main_title};
 use crate::error::Result;
+use crate::http::fields::link;
 use crate::http::pages::components::{books, forms::BLANK, layout::Page, tables};
 use crate::http::pages::{request::PageRequest, route_table::Site};
-use crate::http::{fields::link, route::Role::Anyone};
 use crate::operations::discovery::find::{self, Find, Found};
+use crate::wording;
 
 const RESULTS: usize = 20;
 const NEWEST: usize = 12;
 const NARROWING: [&str; 8] = ["available", "medium", "audience", "author", "subject", "series", "language", "year"];
 
 pub(super) fn add_to(site: &mut Site) {
-    site.page("/", Anyone, front);
-    site.page("/search", Anyone, results);
+    site.page("/", Action::Browse, front);
+    site.page("/search", Action::Browse, results);
 }
 
 /// It is posted, so that a question never stands in an address or a browser's history.
@@ -36,8 +38,8 @@ fn the_box(request: &PageRequest, typed: &str) -> Markup {
 async fn front(request: Arc<PageRequest>) -> Result<Page> {
     let newest = find::find(&request.library, Find { limit: Some(NEWEST), ..Find::default() }).await?.results;
     let books = newest.iter().filter(|work| work.medium == Medium::Book);
-    let (information, title) =
-        (&request.information, books.map(|work| main_title(&work.title)).find(|title| title.len() < 24));
+    let information = &request.information;
+    let title = books.map(|work| main_title(&work.title)).find(|title| title.len() < 24);
     let examples = title
         .map(|title| format!("Can I borrow {title} today?"))
         .into_iter()
@@ -60,7 +62,8 @@ async fn front(request: Arc<PageRequest>) -> Result<Page> {
 
 async fn results(request: Arc<PageRequest>) -> Result<Page> {
     let asked = Find { limit: Some(RESULTS), ..request.fields.decode()? };
-    let (words, offset) = (asked.words.trim().to_owned(), asked.offset);
+    let words = asked.words.trim().to_owned();
+    let offset = asked.offset;
     let found = find::find(&request.library, asked).await?;
     let is_narrowed = NARROWING.iter().any(|name| !request.fields.get(name).is_empty());
     let title = match (words.is_empty(), is_narrowed) {

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use axum::{http::Method, response::IntoResponse, response::Redirect, response::Response};
 use maud::{Markup, html};
 
+use crate::access::Action;
 use crate::agent::{Dispatcher, NOT_CONFIRMED};
-use crate::assistant::{CANNOT_CHANGE, MAX_QUESTION_CHARS, Source, reads_as_question, wording};
+use crate::assistant::{CANNOT_CHANGE, MAX_QUESTION_CHARS, Source, reads_as_question};
 use crate::catalogue::search::Matched;
 use crate::error::{Result, refuse};
 use crate::http::assistant::{self, Asker, Button, Pending};
+use crate::http::fields::link;
 use crate::http::pages::components::{books, layout, layout::Page};
 use crate::http::pages::request::PageRequest;
 use crate::http::pages::route_table::{Done, Site};
 use crate::http::remembered::{Exchange, Talk};
-use crate::http::{fields::link, route::Role::Anyone};
 use crate::operations::discovery::{availability, availability::AskAvailability, find, find::Find};
 use crate::tools;
 use crate::values::text;
@@ -22,11 +23,11 @@ use crate::values::text;
 const TURNS_KEPT: usize = 8;
 
 pub(super) fn add_to(site: &mut Site) {
-    site.page("/ask", Anyone, show);
-    site.add(Method::POST, "/ask", Anyone, ask);
-    site.add(Method::POST, "/find", Anyone, search_or_ask);
-    site.action("/ask/confirm", Anyone, confirm);
-    site.action("/ask/clear", Anyone, async |request| {
+    site.page("/ask", Action::Ask, show);
+    site.add(Method::POST, "/ask", Action::Ask, ask);
+    site.add(Method::POST, "/find", Action::Ask, search_or_ask);
+    site.post("/ask/confirm", Action::Ask, confirm);
+    site.post("/ask/clear", Action::Ask, async |request| {
         if let Some(session) = &request.session {
             *session.remembered.talk.lock().await = Talk::default();
         }
@@ -39,7 +40,8 @@ async fn ask(request: Arc<PageRequest>) -> Result<Response> {
         Some(session) => (None, session.clone()),
         None => request.app.sessions.begin(None).map(|(cookie, session)| (Some(cookie), session))?,
     };
-    let (mut talk, question) = (session.remembered.talk.lock().await, request.fields.get("q"));
+    let mut talk = session.remembered.talk.lock().await;
+    let question = request.fields.get("q");
     let asker = Asker { library: &request.library, actor: &request.actor, client: request.client, slot: &request.slot };
     let (answer, pending) = assistant::ask(&request.app.model, asker, &mut talk.memory, question).await?;
     let advice = match (pending.is_empty(), answer.about.is_empty(), request.who()) {
@@ -68,10 +70,11 @@ async fn confirm(request: Arc<PageRequest>) -> Result<Done> {
         refuse!(conflict, "nothing_to_confirm", "That is no longer waiting to be confirmed.");
     };
     let Pending { sentence, call } = talk.pending.remove(at);
-    let (tools, mut button) = (tools::registry(&request.library, &request.actor), Button::agreeing_to(sentence));
+    let tools = tools::registry(&request.library, &request.actor);
+    let mut button = Button::agreeing_to(sentence);
     let outcome = Dispatcher::new(&tools, &mut button).dispatch(vec![call]).await[0].clone();
     let answer = match &outcome.result {
-        Ok(fact) => wording::fact(fact),
+        Ok(fact) => fact.sentence(),
         Err(_) if !button.pending.is_empty() => "Things have moved since, so nothing has been changed yet.".to_owned(),
         Err(_) => outcome.for_model()["error"].as_str().unwrap_or_default().to_owned(),
     };

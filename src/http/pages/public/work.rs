@@ -4,25 +4,25 @@ use std::sync::Arc;
 
 use maud::{Markup, html};
 
-use crate::assistant::wording;
+use crate::access::Action;
 use crate::error::Result;
+use crate::http::fields::link;
 use crate::http::pages::components::{books, books::edition_name, drawings, layout::Page, tables};
 use crate::http::pages::{request::PageRequest, route_table::Site};
-use crate::http::{fields::link, route::Role::Anyone};
 use crate::operations::cataloguing::titles::{self, Edition};
 use crate::operations::discovery::availability::{self, AskAvailability};
+use crate::wording;
 
 pub(super) fn add_to(site: &mut Site) {
-    site.page("/work/{id}", Anyone, work);
+    site.page("/work/{id}", Action::Browse, work);
 }
 
 async fn work(request: Arc<PageRequest>) -> Result<Page> {
     let id = request.work_in_path()?;
-    let (editions, book) = (
-        titles::show(&request.library, &id).await?.editions,
-        availability::availability(&request.library, &request.actor, AskAvailability::of(&id)).await?,
-    );
-    let (work, today) = (&book.holding, request.information.today);
+    let editions = titles::show(&request.library, &id).await?.editions;
+    let book = availability::availability(&request.library, &request.actor, AskAvailability::of(&id)).await?;
+    let work = &book.holding;
+    let today = request.information.today;
     let mut subjects: Vec<&String> = editions.iter().flat_map(|edition| &edition.details.subjects).take(20).collect();
     crate::values::text::dedup(&mut subjects);
     let body = html! {
@@ -48,7 +48,8 @@ async fn work(request: Arc<PageRequest>) -> Result<Page> {
 }
 
 fn copies(edition: &Edition) -> Markup {
-    let (name, held) = (edition_name(edition), edition.copies.iter().filter(|copy| copy.status.is_held()));
+    let name = edition_name(edition);
+    let held = edition.copies.iter().filter(|copy| copy.status.is_held());
     let rows = html! {
         @for copy in held {
             tr { td { (copy.shelf.as_deref().unwrap_or("–")) } td { (copy.shelf_mark.as_deref().unwrap_or("–")) } td.sentence { (copy.whereabouts) } }

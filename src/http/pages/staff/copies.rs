@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use maud::{Markup, html};
 
+use crate::access::Action;
 use crate::catalogue::CopyStatus;
-use crate::desk::wording::{loans_text, put_aside};
 use crate::error::Result;
 use crate::http::fields::{invalid, link};
-use crate::http::pages::addresses::{copy_address, member_address, title_address};
-use crate::http::pages::components::{accounts::due, copies::copy_fields, layout::Page};
+use crate::http::pages::addresses::{copy_address, member_address, title_address, work_address};
+use crate::http::pages::components::{accounts::due, copies::copy_fields, layout::Page, layout::button_link};
 use crate::http::pages::request::PageRequest;
 use crate::http::pages::route_table::{Done, Site};
-use crate::http::route::Role::Staff;
 use crate::operations::cataloguing::copies::{self, CopyFields, CopyRecord};
 use crate::operations::circulation::{loans, loans::LoanView, write_off};
+use crate::wording::{loans_text, put_aside};
 
 const STATUSES: [(CopyStatus, &str); 4] = [
     (CopyStatus::InStock, "Put back in stock"),
@@ -24,22 +24,24 @@ const STATUSES: [(CopyStatus, &str); 4] = [
 ];
 
 pub(super) fn add_to(site: &mut Site) {
-    site.page("/staff/titles/copy", Staff, show);
-    site.action("/staff/copies/new", Staff, async |request| {
+    site.page("/staff/titles/copy", Action::ShowCopy, show);
+    site.post("/staff/copies/new", Action::AddCopy, async |request| {
         Ok(saved(
             "Added",
             &copies::add(&request.library, &request.actor, request.fields.get("book"), request.fields.decode()?)
                 .await?,
         ))
     });
-    site.action("/staff/copies/edit", Staff, async |request| {
+    site.post("/staff/copies/edit", Action::EditCopy, async |request| {
         let fields: CopyFields = request.fields.decode()?;
         let fields = CopyFields { lendable: request.fields.get("reference") == "false", ..fields };
         let copy = copies::edit(&request.library, &request.actor, request.fields.get("copy"), fields).await?;
         Ok(saved("Saved", &copy).then(copy_address(copy.copy.barcode.as_str())))
     });
-    site.action("/staff/copies/status", Staff, async |request| {
-        let (library, actor, copy) = (&request.library, &request.actor, request.fields.get("copy"));
+    site.post("/staff/copies/status", Action::RestockCopy, async |request| {
+        let library = &request.library;
+        let actor = &request.actor;
+        let copy = request.fields.get("copy");
         let copy = match STATUSES.into_iter().find(|(status, _)| status.word() == request.fields.get("status")) {
             Some((CopyStatus::InStock, _)) => copies::put_back_in_stock(library, actor, copy).await?,
             Some((status, _)) => copies::take_out_of_stock(library, actor, copy, status).await?,
@@ -47,16 +49,16 @@ pub(super) fn add_to(site: &mut Site) {
         };
         Ok(saved("Saved", &copy))
     });
-    site.action("/staff/loans/edit", Staff, async |request| {
-        let receipt = loans::edit(&request.library, &request.actor, request.fields.decode()?).await?;
+    site.post("/staff/loans/edit", Action::EditLoan, async |request| {
+        let receipt = request.run(loans::edit).await?;
         Ok(Done::saying([vec![loans_text("Saved", &receipt)], receipt.warnings].concat().join("\n")))
     });
-    site.action("/staff/loans/lost", Staff, async |request| {
-        let charged = write_off::lost(&request.library, &request.actor, request.fields.decode()?).await?.charged;
+    site.post("/staff/loans/lost", Action::MarkLost, async |request| {
+        let charged = request.run(write_off::lost).await?.charged;
         Ok(Done::saying(format!("Marked it lost, and charged {charged}.")))
     });
-    site.action("/staff/loans/claim", Staff, async |request| {
-        write_off::claimed_returned(&request.library, &request.actor, request.fields.decode()?).await?;
+    site.post("/staff/loans/claim", Action::MarkClaimed, async |request| {
+        request.run(write_off::claimed_returned).await?;
         Ok(Done::saying("Marked it claimed returned."))
     });
 }
@@ -68,7 +70,8 @@ fn saved(verb: &str, record: &CopyRecord) -> Done {
 
 async fn show(request: Arc<PageRequest>) -> Result<Page> {
     let record = copies::show(&request.library, &request.actor, request.fields.get("barcode")).await?;
-    let (view, copy) = (record.copy.clone(), ("copy", record.copy.barcode.as_str()));
+    let view = record.copy.clone();
+    let copy = ("copy", record.copy.barcode.as_str());
     let stored = CopyFields {
         barcode: Some(view.barcode),
         reference: view.reference,
@@ -79,16 +82,17 @@ async fn show(request: Arc<PageRequest>) -> Result<Page> {
         price: record.price.map(|price| price.to_string()),
         note: record.note.clone(),
     };
+    let may_edit = request.actor.may(Action::EditCopy);
     let body = html! {
         .heading {
-            div { h1 { "Copy " (copy.1) } p { a href=(title_address(record.id)) { (record.title) } " · " (view.whereabouts) } }
-            a.button.quiet href=(link("/staff/titles/labels", [("barcodes", copy.1)])) { "Print its label" }
+            div { h1 { "Copy " (copy.1) } p { a href=(if may_edit { title_address(record.id) } else { work_address(record.id) }) { (record.title) } " · " (view.whereabouts) } }
+            (button_link(&request, &link("/staff/titles/labels", [("barcodes", copy.1)]), "Print its label"))
         }
         @if let Some(kept) = &record.hold {
             .notice.warn { p { (put_aside(kept)) } a.button.quiet href=(link("/staff/holds/slip", [("barcode", copy.1)])) { "Print the slip" } }
         }
         @if let Some(loan) = &record.loan { (loan_panel(&request, loan)) }
-        section.panel {
+        @if may_edit { section.panel {
             h2 { "Details" }
             (request.form("/staff/copies/edit").editing().with("Save", &[copy], |form| copy_fields(form, &stored)))
             @if record.loan.is_none() {
@@ -96,7 +100,7 @@ async fn show(request: Arc<PageRequest>) -> Result<Page> {
                     (request.form("/staff/copies/status").button(label, &[copy, ("status", status.word())]))
                 } }
             }
-        }
+        } }
     };
     Ok(Page::new(format!("Copy {}", copy.1), body))
 }

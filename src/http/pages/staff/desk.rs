@@ -4,18 +4,19 @@ use std::{collections::VecDeque, sync::Arc, time::Instant};
 
 use maud::{Markup, html};
 
+use crate::access::Action;
 use crate::desk::{Desk, IDLE_SECONDS, Line};
 use crate::error::Result;
 use crate::http::pages::components::{drawings, layout, layout::Page};
 use crate::http::pages::route_table::{Done, Site};
 use crate::http::pages::{addresses::member_address, request::PageRequest};
-use crate::http::{fields::link, remembered::DeskScreen, route::Role::Staff};
+use crate::http::{fields::link, remembered::DeskScreen};
 
 const SCANS_KEPT: usize = 8;
 
 pub(super) fn add_to(site: &mut Site) {
-    site.page("/staff/desk", Staff, show);
-    site.action("/staff/desk", Staff, scan);
+    site.page("/staff/desk", Action::CheckOut, show);
+    site.post("/staff/desk", Action::CheckOut, scan);
 }
 
 impl DeskScreen {
@@ -41,7 +42,8 @@ impl DeskScreen {
 
 async fn scan(request: Arc<PageRequest>) -> Result<Done> {
     let mut screen = request.remembered()?.desk.lock().await;
-    let (screen, scanned) = (screen.get_or_insert_with(|| DeskScreen::new(&request)), request.fields.get("scan"));
+    let screen = screen.get_or_insert_with(|| DeskScreen::new(&request));
+    let scanned = request.fields.get("scan");
     screen.end_turn_if_idle().await?;
     // Staff scan by what the page says, and it may be out of date: the turn has timed out, or another tab has moved on.
     let lines = if screen.card() == request.fields.get("turn") || !screen.desk.is_about_a_book(scanned).await? {
@@ -63,7 +65,9 @@ async fn show(request: Arc<PageRequest>) -> Result<Page> {
     let mut screen = request.remembered()?.desk.lock().await;
     let screen = screen.get_or_insert_with(|| DeskScreen::new(&request));
     screen.end_turn_if_idle().await?;
-    let (form, member, turn) = (request.form("/staff/desk"), screen.desk.member(), ("turn", screen.card()));
+    let form = request.form("/staff/desk");
+    let member = screen.desk.member();
+    let turn = ("turn", screen.card());
     let command = |word: &str, label: &str| {
         html! { li { @if let Some(bars) = drawings::barcode(word) { (bars) } (form.button(label, &[("scan", word), turn])) } }
     };

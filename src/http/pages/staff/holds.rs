@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use maud::html;
 
+use crate::access::Action;
 use crate::error::{Result, refuse};
-use crate::http::pages::components::{drawings, layout::Page, tables};
+use crate::http::pages::components::{drawings, layout::Page, layout::button_link, tables};
 use crate::http::pages::{request::PageRequest, route_table::Site};
-use crate::http::route::Role::Staff;
 use crate::operations::{cataloguing::copies, paging::Paging, reports::lists::Report, reports::lists::report};
 
 pub(super) fn add_to(site: &mut Site) {
-    site.page("/staff/holds", Staff, lists);
-    site.page("/staff/holds/slip", Staff, slip);
+    site.page("/staff/holds", Action::WorkHolds, lists);
+    site.page("/staff/holds/slip", Action::ShowCopy, slip);
 }
 
 async fn lists(request: Arc<PageRequest>) -> Result<Page> {
@@ -23,11 +23,11 @@ async fn lists(request: Arc<PageRequest>) -> Result<Page> {
         h2 { "Pull list" }
         p.muted { "Fetch these from the shelves, and scan each at the desk to put it aside." }
         (tables::rows("Pull list", &pull))
-        @if pull.more { p { a href="/staff/reports?name=pull-list" { "See the whole pull list" } } }
+        @if pull.more { p { "There are more. " (button_link(&request, "/staff/reports?name=pull-list", "See the whole pull list")) } }
         h2 { "Hold shelf" }
         p.muted { "Scan any that is to clear; the desk says where it goes next." }
         (tables::rows("Hold shelf", &shelf))
-        @if shelf.more { p { a href="/staff/reports?name=hold-shelf" { "See the whole hold shelf" } } }
+        @if shelf.more { p { "There are more. " (button_link(&request, "/staff/reports?name=hold-shelf", "See the whole hold shelf")) } }
     };
     Ok(Page::new("Holds", body))
 }
@@ -39,8 +39,8 @@ async fn slip(request: Arc<PageRequest>) -> Result<Page> {
         refuse!(conflict, "not_kept", "Copy {} is not on the hold shelf.", copy.copy.barcode)
     };
     let surname = kept.name.split(',').next().and_then(|name| name.split(' ').next_back()).unwrap_or_default();
-    let (letters, card): (String, Vec<char>) =
-        (surname.chars().take(3).collect(), kept.card.as_str().chars().collect());
+    let letters: String = surname.chars().take(3).collect();
+    let card: Vec<char> = kept.card.as_str().chars().collect();
     let body = html! {
         .unprinted { h1 { "Hold slip" } p { "For " (kept.name) ". Print this page (Ctrl+P), and then go " a href="/staff/desk" { "back to the desk" } "." } }
         .slip {

@@ -5,17 +5,18 @@ use std::sync::Arc;
 use axum::http::Method;
 use maud::{Markup, html};
 
-use crate::desk::wording::{import_name, import_outcome, import_undone_text};
+use crate::access::Action;
 use crate::error::{Error, Result, refuse};
-use crate::exchange::export::ExportFormat;
+use crate::exchange::export::{Export, ExportFormat};
 use crate::exchange::import::preview::{Preview, preview};
 use crate::exchange::import::undo::{PastImport, UndoImport};
 use crate::exchange::import::{self, Column, Field, Import, Kind, Remark, Report};
+use crate::http::fields::Fields;
 use crate::http::files::{self, Upload, apart};
 use crate::http::pages::components::{forms::BLANK, layout, layout::Page, tables};
 use crate::http::pages::request::PageRequest;
 use crate::http::pages::route_table::{Done, Site};
-use crate::http::{fields::Fields, route::Role::Staff};
+use crate::wording::{Interface, import_name, import_outcome, import_undone_text};
 
 const REMARKS_SHOWN: usize = 50;
 const IMPORTS_SHOWN: usize = 20;
@@ -23,14 +24,14 @@ const IMPORTS_SHOWN: usize = 20;
 const READING: [&str; 4] = ["kind", "sheet", "header_row", "encoding"];
 
 pub(super) fn add_to(site: &mut Site) {
-    site.page("/staff/import", Staff, begin);
-    site.action("/staff/import", Staff, async |request| {
+    site.page("/staff/import", Action::Import, begin);
+    site.post("/staff/import", Action::Import, async |request| {
         request.remembered()?.upload.lock().await.clone_from(&request.upload);
         Ok(Done::saying("").then("/staff/import/review"))
     });
-    site.page("/staff/import/review", Staff, review);
-    site.action("/staff/import/load", Staff, load);
-    site.action("/staff/import/undo", Staff, async |request| {
+    site.page("/staff/import/review", Action::Import, review);
+    site.post("/staff/import/load", Action::Import, load);
+    site.post("/staff/import/undo", Action::UndoImport, async |request| {
         let asked: UndoImport = request.fields.decode()?;
         if asked.id.is_none() {
             refuse!(invalid, "which_import", "Choose the import to take back.");
@@ -38,14 +39,16 @@ pub(super) fn add_to(site: &mut Site) {
         let undone = files::undo_import(request.library.clone(), request.actor.clone(), asked).await?;
         Ok(Done::saying(import_undone_text("Took back", &undone)))
     });
-    site.add(Method::GET, "/staff/import/export", Staff, async |request| {
+    site.add(Method::GET, "/staff/import/export", Action::Export, async |request| {
         files::export(request.library.clone(), request.actor.clone(), request.fields.decode()?).await
     });
 }
 
 async fn begin(request: Arc<PageRequest>) -> Result<Page> {
     let imports = import::undo::list(&request.library, &request.actor).await?.imports;
-    let (form, kinds) = (request.query_form(), Kind::ALL.iter().map(|kind| (kind, kind.word())));
+    let form = request.query_form();
+    let kinds =
+        Kind::ALL.iter().filter(|&&kind| request.actor.may(Export::action(kind))).map(|kind| (kind, kind.word()));
     let body = html! {
         h1 { "Import and export" }
         section.panel {
@@ -119,7 +122,7 @@ async fn review(request: Arc<PageRequest>) -> Result<Page> {
     };
     let rehearsal = match rehearsal {
         Err(Error::Refused(refusal)) => Err(refusal),
-        rehearsal => Ok(rehearsal?),
+        rehearsal => Ok(Interface::Pages.report(rehearsal?)),
     };
     let form = request.query_form();
     let kinds = [(String::new(), "As the columns suggest")]
@@ -134,7 +137,7 @@ async fn review(request: Arc<PageRequest>) -> Result<Page> {
                 p { "Nothing is saved yet. Loaded as " (report.kind.map_or("", Kind::word)) ", it would come to this: " b { (import_outcome(report)) } "." }
                 span.primary { (request.form("/staff/import/load").button("Load it", &[("checked", checked), ("upload", upload.id())])) }
             },
-            Err(refusal) => .notice.bad role="alert" { (layout::reasons(refusal)) p { "You can set that below." } },
+            Err(refusal) => .notice.bad role="alert" { (layout::reasons(refusal))  },
         }
         form action="/staff/import/review" {
             input type="hidden" name="reading" value=(reading(&request.fields));
@@ -176,7 +179,7 @@ fn remarks(report: &Report) -> Markup {
         html! { @if count > 0 { h2 { (heading) " (" (count) ")" } (tables::table(heading, &["Row", "Why"], rows)) } }
     };
     html! {
-        @for note in &report.notes { p { (note) } }
+        @for note in &report.notes { p { (note.text) } }
         (list("Rows that would be rejected", &report.rejected, report.rejected_count))
         (list("Warnings", &report.warnings, report.warning_count))
     }
@@ -184,7 +187,8 @@ fn remarks(report: &Report) -> Markup {
 
 /// It loads the file as it was last checked, which is what the page described.
 async fn load(request: Arc<PageRequest>) -> Result<Done> {
-    let (upload, checked) = (uploaded(&request).await?, Fields::of_query(request.fields.get("checked")));
+    let upload = uploaded(&request).await?;
+    let checked = Fields::of_query(request.fields.get("checked"));
     if upload.id() != request.fields.get("upload") {
         refuse!(
             conflict,

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use maud::html;
 
+use crate::access::Action;
 use crate::error::Result;
 use crate::http::pages::components::{drawings, layout::Page};
 use crate::http::pages::request::PageRequest;
 use crate::http::pages::route_table::{Done, Site};
-use crate::http::route::Role::Staff;
 use crate::operations::cataloguing::labels;
 use crate::values::text;
 
@@ -16,8 +16,8 @@ use crate::values::text;
 const SHEET: u32 = 21;
 
 pub(super) fn add_to(site: &mut Site) {
-    site.page("/staff/titles/labels", Staff, sheet);
-    site.action("/staff/titles/labels", Staff, async |request| {
+    site.page("/staff/titles/labels", Action::PrintLabels, sheet);
+    site.post("/staff/titles/labels", Action::LabelCopy, async |request| {
         labels::mark_stuck_on(&request.library, &request.actor, &barcodes(&request)).await?;
         Ok(Done::saying("Those copies are recorded as labelled."))
     });

@@ -4,64 +4,64 @@ use std::sync::Arc;
 
 use maud::{Markup, html};
 
-use crate::desk::wording::{erased_text, hold_state, hold_text, loans_text, pin_text};
-use crate::error::{Result, refuse};
+use crate::access::Action;
+use crate::error::{Error, Result, refuse};
 use crate::http::pages::addresses::{copy_address, member_address, work_address};
 use crate::http::pages::components::accounts::{due, ledger};
 use crate::http::pages::components::forms::{BLANK, Form, search_box};
 use crate::http::pages::components::{layout::Page, tables};
 use crate::http::pages::request::PageRequest;
 use crate::http::pages::route_table::{Done, Site};
-use crate::http::route::Role::Staff;
 use crate::lending::ledger::EntryKind;
 use crate::operations::circulation::{fines, holds, renew};
-use crate::operations::members::{accounts, accounts::Account, privacy, sign_in};
+use crate::operations::members::accounts::{self, Account, FindMembers, Members};
+use crate::operations::members::privacy;
+use crate::operations::members::sign_in::{self, SetPin};
 use crate::operations::paging::Paging;
+use crate::wording::{erased_text, hold_text, loans_text, pin_text};
 
 const ROWS: u32 = 50;
 
 pub(super) fn add_to(site: &mut Site) {
-    site.page("/staff/members", Staff, find);
-    site.page("/staff/members/new", Staff, async |request| {
+    site.page("/staff/members", Action::FindMember, find);
+    site.page("/staff/members/new", Action::AddMember, async |request| {
         let form = request.form("/staff/members/new").with("Register", &[], |form| fields(form, None));
         Ok(Page::new("Register a member", html! { h1 { "Register a member" } .panel { (form) } }))
     });
-    site.page("/staff/members/show", Staff, show);
-    site.action("/staff/members/new", Staff, async |request| {
-        let member = accounts::add(&request.library, &request.actor, request.fields.decode()?).await?;
+    site.page("/staff/members/show", Action::ShowMember, show);
+    site.post("/staff/members/new", Action::AddMember, async |request| {
+        let member = request.run(accounts::add).await?;
         Ok(Done::saying(format!("Registered {}, with the card {}.", member.name, member.card))
             .then(member_address(member.card.as_str())))
     });
-    site.action("/staff/members/edit", Staff, async |request| {
+    site.post("/staff/members/edit", Action::EditMember, async |request| {
         let member =
             accounts::edit(&request.library, &request.actor, request.fields.get("whose"), request.fields.decode()?)
                 .await?;
         Ok(Done::saying(format!("Saved {}.", member.name)).then(member_address(member.card.as_str())))
     });
-    site.action("/staff/members/pin", Staff, async |request| {
-        let set = sign_in::set_pin(&request.library, &request.actor, request.fields.get("card"), None).await?;
+    site.post("/staff/members/pin", Action::SetPin, async |request| {
+        let set =
+            sign_in::set_pin(&request.library, &request.actor, request.fields.get("card"), SetPin::default()).await?;
         Ok(Done::saying(pin_text(&set)))
     });
-    site.action("/staff/members/erase", Staff, async |request| {
+    site.post("/staff/members/erase", Action::EraseMember, async |request| {
         if request.fields.get("sure") != "true" {
             refuse!(invalid, "not_confirmed", "Nothing was erased; tick the box first.");
         }
         let erased = privacy::erase(&request.library, &request.actor, request.fields.get("card")).await?;
         Ok(Done::saying(erased_text(&erased)).then("/staff/members"))
     });
-    site.action("/staff/members/renew", Staff, async |request| {
-        Ok(Done::saying(loans_text(
-            "Renewed",
-            &renew::renew(&request.library, &request.actor, request.fields.decode()?).await?,
-        )))
+    site.post("/staff/members/renew", Action::Renew, async |request| {
+        Ok(Done::saying(loans_text("Renewed", &request.run(renew::renew).await?)))
     });
-    site.action("/staff/members/hold", Staff, async |request| {
-        Ok(Done::saying(hold_text(&holds::place(&request.library, &request.actor, request.fields.decode()?).await?)))
+    site.post("/staff/members/hold", Action::PlaceHold, async |request| {
+        Ok(Done::saying(hold_text(&request.run(holds::place).await?)))
     });
-    site.action("/staff/members/cancel", Staff, async |request| {
-        Ok(Done::saying(hold_text(&holds::cancel(&request.library, &request.actor, request.fields.decode()?).await?)))
+    site.post("/staff/members/cancel", Action::CancelHold, async |request| {
+        Ok(Done::saying(hold_text(&request.run(holds::cancel).await?)))
     });
-    site.action("/staff/members/fine", Staff, async |request| {
+    site.post("/staff/members/fine", Action::TakePayment, async |request| {
         let Some((kind, _)) = ENTRIES.into_iter().find(|(kind, _)| kind.word() == request.fields.get("kind")) else {
             refuse!(invalid, "invalid_request", "Choose what kind of entry it is.");
         };
@@ -78,29 +78,38 @@ const ENTRIES: [(EntryKind, &str); 4] = [
 ];
 
 async fn find(request: Arc<PageRequest>) -> Result<Page> {
-    let (words, page) = (request.fields.get("q"), Paging { limit: Some(ROWS), ..request.fields.decode()? });
-    let found = accounts::find(&request.library, &request.actor, words, page).await?;
+    let words = request.fields.get("q");
+    let page = Paging { limit: Some(ROWS), ..request.fields.decode()? };
+    let may_list = request.actor.may(Action::ListMembers);
+    let (found, if_none) =
+        match accounts::find(&request.library, &request.actor, FindMembers { words: words.to_owned(), page }).await {
+            Err(Error::Refused(_)) => (Members::default(), "Give a card number, or three letters or more of a name."),
+            found => (found?, "No member was found."),
+        };
     let rows = html! {
         @for member in &found.members { tr {
             td { a href=(member_address(member.card.as_str())) { (member.name) } @if member.blocked.is_some() { " " span.pill.late { "Blocked" } } }
             td { (member.card) }
-            @for value in [&member.category, &member.email, &member.phone] { td { (value.as_deref().unwrap_or_default()) } }
+            @for value in [&member.category, &member.email, &member.phone].into_iter().filter(|_| may_list) { td { (value.as_deref().unwrap_or_default()) } }
         } }
     };
     let body = html! {
         .heading { h1 { "Members" } a.button href="/staff/members/new" { "Register a member" } }
-        (search_box("/staff/members", "A name, card, email or phone", words))
-        @if found.members.is_empty() { p.panel { "No member was found." } }
-        @else { (tables::table("Members", &["Name", "Card", "Category", "Email", "Phone"], rows)) }
-        (tables::pager(&request, "/staff/members", page.offset as usize, ROWS as usize, found.more))
+        (search_box("/staff/members", if may_list { "A name, card, email or phone" } else { "A name or card" }, words))
+        @if found.members.is_empty() { p.panel { (if_none) } }
+        @else { (tables::table("Members", &["Name", "Card", "Category", "Email", "Phone"][..if may_list { 5 } else { 2 }], rows)) }
+        @if may_list { (tables::pager(&request, "/staff/members", page.offset as usize, ROWS as usize, found.more)) }
+        @else if found.more { p { "There are more; give more of the name." } }
     };
     Ok(Page::new("Members", body))
 }
 
 async fn show(request: Arc<PageRequest>) -> Result<Page> {
     let account = accounts::show(&request.library, &request.actor, Some(request.fields.get("card"))).await?;
-    let (member, card) = (&account.member, ("card", account.member.card.as_str()));
+    let member = &account.member;
+    let card = ("card", account.member.card.as_str());
     let statement = fines::statement(&request.library, &request.actor, card.1).await?;
+    let kinds = ENTRIES.into_iter().filter(|&(kind, _)| request.actor.may(fines::action(kind)));
     let body = html! {
         .heading {
             div { h1 { (member.name) } p.muted { "Card " (member.card) } }
@@ -115,25 +124,39 @@ async fn show(request: Arc<PageRequest>) -> Result<Page> {
             (holds(&request, &account))
             section.panel {
                 h2 { "Details" }
+                @if !request.actor.may(Action::EditMember) { (details(&account)) }
                 (request.form("/staff/members/edit").editing().with("Save", &[("whose", card.1)], |form| fields(form, Some(&account))))
             }
             section.panel {
                 h2 { "Fines" }
                 (ledger(&statement, account.accruing))
                 (request.form("/staff/members/fine").with("Record", &[card], |form| html! {
-                    (form.choice("kind", "Kind", ENTRIES, "")) (form.text("amount", "Amount, if not all", BLANK)) (form.text("note", "Note", BLANK))
+                    (form.choice("kind", "Kind", kinds, "")) (form.text("amount", "Amount, if not all", BLANK)) (form.text("note", "Note", BLANK))
                 }))
-                details { summary { "Erase this member" }
+                @if request.actor.may(Action::EraseMember) { details { summary { "Erase this member" }
                     (request.form("/staff/members/erase").with("Erase", &[card], |form| form.tick("sure", "This can't be undone", false)))
-                }
+                } }
             }
         }
     };
     Ok(Page::new(&member.name, body))
 }
 
+fn details(account: &Account) -> Markup {
+    let member = &account.member;
+    let pairs = [
+        ("Email", &member.email),
+        ("Phone", &member.phone),
+        ("Category", &member.category),
+        ("Guardian", &account.guardian),
+        ("Note", &account.notes),
+    ];
+    html! { dl.pairs { @for (name, value) in pairs { dt { (name) } dd { (value.as_deref().unwrap_or("–")) } } } }
+}
+
 fn loans(request: &PageRequest, account: &Account) -> Markup {
-    let (renewal, member) = (request.form("/staff/members/renew"), ("member", account.member.card.as_str()));
+    let renewal = request.form("/staff/members/renew");
+    let member = ("member", account.member.card.as_str());
     html! {
         section.panel {
             .heading { h2 { "Loans" } @if account.loans.len() > 1 { (renewal.button("Renew all", &[member])) } }
@@ -161,7 +184,7 @@ fn holds(request: &PageRequest, account: &Account) -> Markup {
             h2 { "Holds" }
             ul.rows { @for hold in &account.holds {
                 li {
-                    div { p.title { a href=(work_address(hold.id)) { (hold.title) } } p.sentence { (hold_state(hold)) } }
+                    div { p.title { a href=(work_address(hold.id)) { (hold.title) } } p.sentence { (hold.progress()) } }
                     (request.form("/staff/members/cancel").button_for("Cancel", &hold.title, &[card, ("book", &hold.id.to_string())]))
                 }
             } }

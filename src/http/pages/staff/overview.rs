@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use maud::html;
 
+use crate::access::Action;
 use crate::error::Result;
 use crate::http::pages::components::{drawings, layout::Page};
 use crate::http::pages::{addresses::title_address, request::PageRequest, route_table::Site};
-use crate::http::route::Role::Staff;
 use crate::operations::reports::overview::{self, Queue, Week};
 
 pub(super) fn add_to(site: &mut Site) {
-    site.page("/staff", Staff, show);
+    site.page("/staff", Action::ReadReports, show);
 }
 
 async fn show(request: Arc<PageRequest>) -> Result<Page> {

@@ -5,27 +5,30 @@ use std::sync::Arc;
 use axum::{http::Method, response::Response};
 use maud::html;
 
+use crate::access::Action;
 use crate::error::Result;
 use crate::http::pages::components::tables::{self, ROWS, in_words, rows};
 use crate::http::pages::components::{forms::BLANK, layout::Page};
 use crate::http::pages::{request::PageRequest, route_table::Site};
-use crate::http::{fields::link, files, route::Role::Staff};
+use crate::http::{fields::link, files};
 use crate::operations::{paging::Paging, reports::lists, reports::lists::AskReport, reports::lists::Report};
 
 pub(super) fn add_to(site: &mut Site) {
-    site.page("/staff/reports", Staff, show);
-    site.add(Method::GET, "/staff/reports/csv", Staff, download);
+    site.page("/staff/reports", Action::ReadReports, show);
+    site.add(Method::GET, "/staff/reports/csv", Action::ReadReports, download);
 }
 
 fn chosen(request: &PageRequest) -> Result<(&str, Report, AskReport)> {
-    let (name, asked): (_, AskReport) = (request.fields.find("name").unwrap_or("overdue"), request.fields.decode()?);
+    let name = request.fields.find("name").unwrap_or("overdue");
+    let asked: AskReport = request.fields.decode()?;
     Ok((name, asked.named(name)?, asked))
 }
 
 async fn show(request: Arc<PageRequest>) -> Result<Page> {
     let (name, report, asked) = chosen(&request)?;
     let page = Paging { limit: Some(ROWS), ..asked.page };
-    let (table, title) = (lists::report(&request.library, &request.actor, report, page).await?, in_words(name));
+    let table = lists::report(&request.library, &request.actor, report, page).await?;
+    let title = in_words(name);
     let body = html! {
         h1 { "Reports" }
         nav.choices aria-label="Reports" { @for (other, _) in asked.all() {
@@ -50,7 +53,8 @@ async fn show(request: Arc<PageRequest>) -> Result<Page> {
 async fn download(request: Arc<PageRequest>) -> Result<Response> {
     let (name, report) = chosen(&request).map(|(name, report, _)| (format!("{name}.csv"), report))?;
     let writing = async move {
-        let (everything, mut csv) = (Paging::first(u32::MAX), Vec::new());
+        let everything = Paging::first(u32::MAX);
+        let mut csv = Vec::new();
         lists::report(&request.library, &request.actor, report, everything).await?.write_csv(&mut csv).map(|()| csv)
     };
     Ok(files::download(&name, files::apart(writing).await?.into()))

@@ -4,19 +4,22 @@ use std::sync::Arc;
 
 use maud::{Markup, html};
 
+use crate::access::Action;
 use crate::calendar::WEEKDAYS;
-use crate::desk::wording::{closure_text, dates_moved};
 use crate::error::Result;
+use crate::http::fields::invalid;
 use crate::http::pages::components::{forms::BLANK, layout::Page, tables};
 use crate::http::pages::request::PageRequest;
 use crate::http::pages::route_table::{Done, Site};
-use crate::http::{fields::invalid, route::Role::Staff};
 use crate::library::Settings;
-use crate::operations::admin::{calendar, calendar::CalendarView, policy, policy::PolicyView, settings};
+use crate::operations::admin::calendar::{self, CalendarView, SetHours};
+use crate::operations::admin::policy::{self, PolicyView};
+use crate::operations::admin::settings;
+use crate::wording::{closure_text, dates_moved};
 
 pub(super) fn add_to(site: &mut Site) {
-    site.page("/staff/rules", Staff, show);
-    site.action("/staff/rules/hours", Staff, async |request| {
+    site.page("/staff/rules", Action::ShowSettings, show);
+    site.post("/staff/rules/hours", Action::SetHours, async |request| {
         let day = |day| {
             format!(
                 "{day}={}",
@@ -25,29 +28,27 @@ pub(super) fn add_to(site: &mut Site) {
         };
         Ok(moved(
             "Saved the hours.",
-            calendar::set_hours(&request.library, &request.actor, &WEEKDAYS.map(day).join(" ")).await?,
+            calendar::set_hours(&request.library, &request.actor, SetHours { hours: WEEKDAYS.map(day).join(" ") })
+                .await?,
         ))
     });
-    site.action("/staff/rules/close", Staff, async |request| {
-        Ok(moved(
-            "Saved the closure.",
-            calendar::close(&request.library, &request.actor, request.fields.decode()?).await?,
-        ))
+    site.post("/staff/rules/close", Action::Close, async |request| {
+        Ok(moved("Saved the closure.", request.run(calendar::close).await?))
     });
-    site.action("/staff/rules/reopen", Staff, async |request| {
+    site.post("/staff/rules/reopen", Action::Reopen, async |request| {
         let day = request.fields.get("day").parse().map_err(invalid)?;
         Ok(moved("Removed the closure.", calendar::reopen(&request.library, &request.actor, day).await?))
     });
-    site.action("/staff/rules/policy", Staff, async |request| {
-        policy::set(&request.library, &request.actor, request.fields.decode()?).await?;
+    site.post("/staff/rules/policy", Action::SetPolicy, async |request| {
+        request.run(policy::set).await?;
         Ok(Done::saying("Saved the policy. Loans that have begun keep their terms."))
     });
-    site.action("/staff/rules/remove", Staff, async |request| {
-        policy::remove(&request.library, &request.actor, request.fields.decode()?).await?;
+    site.post("/staff/rules/remove", Action::RemovePolicy, async |request| {
+        request.run(policy::remove).await?;
         Ok(Done::saying("Removed the policy."))
     });
-    site.action("/staff/rules/settings", Staff, async |request| {
-        settings::change(&request.library, &request.actor, request.fields.decode()?).await?;
+    site.post("/staff/rules/settings", Action::ChangeSettings, async |request| {
+        request.run(settings::change).await?;
         Ok(Done::saying("Saved the settings."))
     });
 }
@@ -59,7 +60,8 @@ fn moved(said: &str, view: CalendarView) -> Done {
 async fn show(request: Arc<PageRequest>) -> Result<Page> {
     let (calendar, policies) =
         (calendar::show(&request.library).await?, policy::list(&request.library).await?.policies);
-    let (settings, hours) = (settings::show(&request.library, &request.actor).await?, &request.information.calendar);
+    let settings = settings::show(&request.library, &request.actor).await?;
+    let hours = &request.information.calendar;
     let body = html! {
         h1 { "Rules" }
         .columns {

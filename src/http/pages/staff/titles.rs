@@ -5,8 +5,8 @@ use std::sync::Arc;
 use axum::{http::Method, http::StatusCode, response::IntoResponse, response::Redirect, response::Response};
 use maud::{Markup, html};
 
+use crate::access::Action;
 use crate::catalogue::Medium;
-use crate::desk::wording::hold_state;
 use crate::error::{Error, Result};
 use crate::http::pages::addresses::{member_address, title_address, work_address};
 use crate::http::pages::components::forms::{BLANK, Form, search_box};
@@ -14,30 +14,33 @@ use crate::http::pages::components::layout::{self, Page};
 use crate::http::pages::components::{books, copies::of_edition, tables};
 use crate::http::pages::request::PageRequest;
 use crate::http::pages::route_table::{Done, Site};
-use crate::http::{fields::link, remembered::Flash, route::Role::Staff};
+use crate::http::{fields::link, remembered::Flash};
 use crate::operations::cataloguing::{lookup, titles, titles::Edition, titles::TitleFields, titles::WorkView};
 use crate::operations::circulation::holds::{self, ListHolds};
 use crate::operations::discovery::find::{self, Find};
 use crate::values::Isbn;
+use crate::wording::Dates;
 
 const ROWS: usize = 20;
 
 pub(super) fn add_to(site: &mut Site) {
-    site.page("/staff/titles", Staff, find);
-    site.page("/staff/titles/new", Staff, async |request| Ok(new_title(&request, TitleFields::default(), None)));
-    site.add(Method::POST, "/staff/titles/look-up", Staff, look_up);
-    site.page("/staff/titles/{id}", Staff, show);
-    site.action("/staff/titles/new", Staff, async |request| {
-        Ok(saved("Added", titles::add(&request.library, &request.actor, request.fields.decode()?).await?))
+    site.page("/staff/titles", Action::EditTitle, find);
+    site.page("/staff/titles/new", Action::AddTitle, async |request| {
+        Ok(new_title(&request, TitleFields::default(), None))
     });
-    site.action("/staff/titles/edit", Staff, async |request| {
+    site.add(Method::POST, "/staff/titles/look-up", Action::LookUpIsbn, look_up);
+    site.page("/staff/titles/{id}", Action::EditTitle, show);
+    site.post("/staff/titles/new", Action::AddTitle, async |request| {
+        Ok(saved("Added", request.run(titles::add).await?))
+    });
+    site.post("/staff/titles/edit", Action::EditTitle, async |request| {
         Ok(saved(
             "Saved",
             titles::edit(&request.library, &request.actor, request.fields.get("book"), request.fields.decode()?)
                 .await?,
         ))
     });
-    site.action("/staff/titles/remove", Staff, async |request| {
+    site.post("/staff/titles/remove", Action::RemoveTitle, async |request| {
         let work = titles::remove(&request.library, &request.actor, request.fields.get("book")).await?;
         Ok(Done::saying(format!("Removed {}. Undo, at the desk, brings it back.", work.holding.label))
             .then("/staff/titles"))
@@ -51,7 +54,8 @@ fn saved(verb: &str, work: WorkView) -> Done {
 
 async fn find(request: Arc<PageRequest>) -> Result<Page> {
     let asked = Find { limit: Some(ROWS), ..request.fields.decode()? };
-    let (offset, found) = (asked.offset, find::find(&request.library, asked).await?);
+    let offset = asked.offset;
+    let found = find::find(&request.library, asked).await?;
     let rows = html! {
         @for work in &found.results { tr {
             td.long { a href=(title_address(work.id)) { (work.title) } }
@@ -121,14 +125,15 @@ async fn show(request: Arc<PageRequest>) -> Result<Page> {
     let queue = holds::list(&request.library, &request.actor, ListHolds { book: Some(id), ..ListHolds::default() })
         .await?
         .holds;
-    let (work, today) = (&view.holding, request.information.today);
+    let work = &view.holding;
+    let today = request.information.today;
     let barcodes: Vec<&str> =
         view.editions.iter().flat_map(|edition| &edition.copies).map(|copy| copy.barcode.as_str()).collect();
     let waiting = html! {
         @for hold in &queue { tr {
             td { a href=(member_address(hold.card.as_str())) { (hold.name) } }
-            td.sentence { (hold_state(hold)) }
-            td { (hold.expected.map(|expected| books::short_day(expected.likely, today)).unwrap_or_default()) }
+            td.sentence { (hold.progress()) }
+            td { (hold.expected.map(|expected| Dates::Near(today).write(expected.likely)).unwrap_or_default()) }
         } }
     };
     let body = html! {
@@ -146,8 +151,10 @@ async fn show(request: Arc<PageRequest>) -> Result<Page> {
 }
 
 fn edition_panel(request: &PageRequest, edition: &Edition) -> Markup {
-    let (id, name) = (edition.title_id.to_string(), books::edition_name(edition));
-    let (book, editing) = ([("book", id.as_str())], request.form("/staff/titles/edit").editing().about("book", &id));
+    let id = edition.title_id.to_string();
+    let name = books::edition_name(edition);
+    let editing = request.form("/staff/titles/edit").editing().about("book", &id);
+    let book = [("book", id.as_str())];
     html! {
         section.panel {
             h2 { (name) }

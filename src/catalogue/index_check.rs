@@ -1,7 +1,6 @@
 //! Holding the indexes of words and ISBNs against the titles, and making them afresh.
 
-use super::search::{Fingerprint, Indexer};
-use super::{Title, title_key, titles};
+use super::{Title, search::Fingerprint, search::Indexer, title_key, titles};
 use crate::db::{self, Conn};
 use crate::error::Result;
 use crate::values::TitleId;
@@ -10,7 +9,9 @@ const BATCH: i64 = 2000;
 
 /// What is out of step, if anything is.
 pub async fn faults(conn: &mut Conn) -> Result<Vec<&'static str>> {
-    let (mut expected, mut keys_fit, mut batch) = (Fingerprint::default(), true, Vec::new());
+    let mut expected = Fingerprint::default();
+    let mut keys_fit = true;
+    let mut batch = Vec::new();
     while next_batch(conn, &mut batch).await? {
         batch.iter().for_each(|title| expected.add(title));
         keys_fit &= batch.iter().all(|title| title.title_key == title_key(&title.title));
@@ -30,7 +31,8 @@ pub async fn faults(conn: &mut Conn) -> Result<Vec<&'static str>> {
 pub async fn rebuild(conn: &mut Conn) -> Result<()> {
     sqlx::raw_sql("DELETE FROM postings; DELETE FROM spellings; DELETE FROM isbns").execute(&mut *conn).await?;
     let suspended = titles::suspend_lookups(conn).await?;
-    let (mut indexer, mut batch) = (Indexer::default(), Vec::new());
+    let mut indexer = Indexer::default();
+    let mut batch = Vec::new();
     while next_batch(conn, &mut batch).await? {
         for title in &batch {
             indexer.add(title);

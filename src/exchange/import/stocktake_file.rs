@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{cells::Cells, layout::Layout, names::Field, names::Kind, request::Import};
+use super::{cells::Cells, headings::Field, headings::Kind, layout::Layout, request::Import};
 use crate::error::{Result, refuse};
 use crate::formats::Source;
 use crate::operations::reports::stocktake::Scan;

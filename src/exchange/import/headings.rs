@@ -4,7 +4,9 @@
 use crate::values::{text, word_enum};
 
 word_enum! {
+    #[derive(Default)]
     Kind {
+        #[default]
         Titles = "titles",
         Members = "members",
         Loans = "loans",

@@ -49,7 +49,8 @@ impl Book {
         if candidates.len() == 1 || (one_borrower && candidates.iter().all(|copy| !copy.labelled)) {
             return Ok(first.clone());
         }
-        let describe = |copy: &&Copy| format!("{}  {}", copy.barcode, describe_whereabouts(&self.stock, copy));
+        let state = self.stock.states();
+        let describe = |copy: &&Copy| format!("{}  {}", copy.barcode, state(copy));
         let or_member = if candidates.iter().all(|copy| borrower(copy).is_some()) { ", or the member" } else { "" };
         let message = format!("{label} could be {} copies; give the barcode{or_member}.", candidates.len());
         Err(Refusal::ambiguous("ambiguous_copy", message, candidates.iter().map(describe).collect()).into())
@@ -83,20 +84,5 @@ impl Book {
             Some(copy) => crate::lending::rules::copy_name(&self.stock, copy),
             None => self.stock.title().label(),
         }
-    }
-}
-
-/// Where a copy is, without saying who has it.
-pub fn describe_whereabouts(stock: &Stock, copy: &Copy) -> String {
-    match stock.whereabouts(copy) {
-        Whereabouts::Shelf if copy.reference => "on the shelf, for reference only".to_owned(),
-        Whereabouts::Shelf => "on the shelf".to_owned(),
-        Whereabouts::OnLoan(loan) => match loan.due_on {
-            Some(due) => format!("on loan, due {}", due.without_weekday()),
-            None => "out, no date recorded".to_owned(),
-        },
-        Whereabouts::Kept(_) => "on the hold shelf".to_owned(),
-        Whereabouts::ToClear(_) => "on the hold shelf, to be cleared".to_owned(),
-        Whereabouts::OutOfStock => copy.status.in_words(),
     }
 }

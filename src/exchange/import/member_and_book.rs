@@ -1,6 +1,6 @@
 //! The member and the book that a row of loans or holds names.
 
-use super::{cells::Cells, names::Field, run::Run, tidy};
+use super::{cells::Cells, headings::Field, run::Run, tidy_titles};
 use crate::catalogue::{Copy, Title, similar};
 use crate::db;
 use crate::error::{Result, refuse};
@@ -29,7 +29,7 @@ impl Named {
             barcode: cells.barcodes(Field::Barcode)?.into_iter().next(),
             isbn: cells.isbns().isbns.into_iter().next(),
             title: cells.code(Field::Title)?,
-            author: cells.text(Field::Author)?.and_then(|names| tidy::authors(&names, false).into_iter().next()),
+            author: cells.text(Field::Author)?.and_then(|names| tidy_titles::authors(&names, false).into_iter().next()),
         };
         match named.barcode.is_some() || named.isbn.is_some() || named.title.is_some() {
             true => Ok(named),
@@ -55,7 +55,8 @@ impl Named {
 
     /// By the barcode; else by the ISBN; else by the title, with the author if that is needed.
     pub async fn book(&self, run: &mut Run) -> Result<Book> {
-        let (conn, today) = (&mut *run.tx.conn, run.tx.today);
+        let conn = &mut *run.tx.conn;
+        let today = run.tx.today;
         if let Some(barcode) = &self.barcode {
             let copy = match crate::catalogue::copies::by_barcode(conn, barcode.as_str()).await? {
                 None => {
@@ -76,7 +77,7 @@ impl Named {
                 return Ok(book);
             }
         }
-        let title = self.title.as_ref().map(|title| tidy::title(title).title);
+        let title = self.title.as_ref().map(|title| tidy_titles::title(title).title);
         let with_author =
             title.as_ref().zip(self.author.as_ref()).map(|(title, author)| format!("{title} by {author}"));
         let mut first_refusal = None;

@@ -1,0 +1,89 @@
+//! Opening hours, closures and lending rules.
+
+use super::phrases::{bracketed, on_day};
+use crate::calendar::WEEKDAYS;
+use crate::operations::admin::calendar::{CalendarView, ClosureView};
+use crate::operations::discovery::information::Information;
+use crate::values::{Day, Money, text};
+
+pub fn day_hours(information: &Information, day: Day) -> String {
+    let Information { calendar, today, .. } = information;
+    let when = match day - *today {
+        0 => format!("today, {}", day.in_words()),
+        1 => format!("tomorrow, {}", day.in_words()),
+        _ => format!("on {}", day.in_words()),
+    };
+    let next = calendar.open_from(day);
+    let reopening = calendar
+        .hours_on(next.weekday())
+        .map(|hours| format!(" It next opens on {}, {hours}.", next.in_words()))
+        .unwrap_or_default();
+    match (calendar.closure_on(day), calendar.hours_on(day.weekday())) {
+        (Some(closure), _) => {
+            format!("The library is closed {when}{}.{reopening}", bracketed(closure.reason.as_deref()))
+        }
+        (None, Some(hours)) => format!("The library is open {when}, {hours}."),
+        (None, None) if calendar.hours.is_empty() => {
+            "The opening hours are not recorded; please ask the library's staff.".to_owned()
+        }
+        (None, None) => format!("The library is closed {when}.{reopening}"),
+    }
+}
+
+pub fn week(information: &Information) -> String {
+    let Information { calendar, today, .. } = information;
+    let days: Vec<(&str, &str)> =
+        (1..).zip(WEEKDAYS).map(|(number, name)| (name, calendar.hours_on(number).unwrap_or("closed"))).collect();
+    let run = |days: &[(&str, &str)]| match days {
+        [(first, hours), .., (last, _)] => format!("{first} to {last} {hours}"),
+        _ => format!("{} {}", days[0].0, days[0].1),
+    };
+    let mut sentences = vec![day_hours(information, *today)];
+    if !calendar.hours.is_empty() {
+        sentences.push(format!(
+            "The usual hours are: {}.",
+            days.chunk_by(|a, b| a.1 == b.1).map(run).collect::<Vec<_>>().join("; ")
+        ));
+    }
+    for closure in calendar.closures.iter().filter(|closure| (1..=60).contains(&(closure.first_day - *today))) {
+        let until = on_day(" until", Some(closure.last_day).filter(|&last| last != closure.first_day));
+        sentences.push(format!(
+            "It will be closed on {}{until}{}.",
+            closure.first_day.in_words(),
+            bracketed(closure.reason.as_deref())
+        ));
+    }
+    sentences.join(" ")
+}
+
+pub fn rules(information: &Information) -> String {
+    let terms = information.terms;
+    let fines = match terms.fine_per_day {
+        Money::ZERO => "There are no fines for late returns.".to_owned(),
+        rate => format!(
+            "A late return costs {rate} for each open day{}.",
+            terms.fine_cap.map(|cap| format!(", up to {cap}")).unwrap_or_default()
+        ),
+    };
+    format!(
+        "A loan lasts {}, and can be renewed {} if nobody is waiting. You can have {} and {} at a time, and a hold is kept for {}. {fines}{}",
+        text::count(terms.loan_days, "day", "days"),
+        text::count(terms.renewals, "time", "times"),
+        text::count(terms.max_loans, "loan", "loans"),
+        text::count(terms.max_holds, "hold", "holds"),
+        text::count(information.pickup_days, "day", "days"),
+        if information.terms_vary { " Some kinds of item or member have other terms." } else { "" },
+    )
+}
+
+pub fn dates_moved(view: &CalendarView) -> Option<String> {
+    let loans = text::count(view.loans_moved, "due date", "due dates");
+    let holds = text::count(view.holds_moved, "pickup deadline", "pickup deadlines");
+    (view.loans_moved + view.holds_moved > 0).then(|| format!("Moved {loans} and {holds} to the next open day."))
+}
+
+pub fn closure_text(closure: &ClosureView) -> String {
+    let until = if closure.to == closure.from { String::new() } else { format!(" to {}", closure.to.in_words()) };
+    let reason = closure.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+    format!("Closed {}{until}{reason}.", closure.from.in_words())
+}
