@@ -10,12 +10,16 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A client for one server. Redirects are followed only within it.
 pub fn client(url: &Url) -> Result<Client> {
+    client_following(url, |_| false)
+}
+
+/// As `client`, for a request with no key, whose file may be kept on one of the hosts that `is_trusted` accepts.
+pub fn client_following(url: &Url, is_trusted: fn(&str) -> bool) -> Result<Client> {
     let origin = url.origin();
     let within = redirect::Policy::custom(move |attempt| {
-        match attempt.url().origin() == origin && attempt.previous().len() < 5 {
-            true => attempt.follow(),
-            false => attempt.stop(),
-        }
+        let next = attempt.url();
+        let is_allowed = next.origin() == origin || (next.scheme() == "https" && next.domain().is_some_and(is_trusted));
+        if is_allowed && attempt.previous().len() < 5 { attempt.follow() } else { attempt.stop() }
     });
     let agent = concat!("bookdesk/", env!("CARGO_PKG_VERSION"));
     let mut builder = Client::builder().user_agent(agent).connect_timeout(CONNECT_TIMEOUT).redirect(within);
@@ -34,12 +38,16 @@ pub fn is_local(host: &str) -> bool {
         || host.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
-pub async fn body(mut response: Response) -> Result<Vec<u8>> {
+pub async fn body(response: Response) -> Result<Vec<u8>> {
+    body_within(response, MAX_REPLY_BYTES).await
+}
+
+pub async fn body_within(mut response: Response, most_bytes: usize) -> Result<Vec<u8>> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         body.extend_from_slice(&chunk);
-        if body.len() > MAX_REPLY_BYTES {
-            bail!("its reply is longer than the limit of 4 MB");
+        if body.len() > most_bytes {
+            bail!("its reply is longer than the limit of {} MB", most_bytes >> 20);
         }
     }
     Ok(body)

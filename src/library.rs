@@ -1,11 +1,12 @@
 //! An open library: its file, its clock and its settings.
 
-use std::path::Path;
 use std::sync::{Arc, PoisonError, RwLock};
+use std::{any::Any, path::Path};
 
 use anyhow::Context;
 use jiff::tz::TimeZone;
 use sqlx::{Sqlite, SqlitePool, Transaction};
+use tokio::runtime::Handle;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use crate::clock::{Clock, Now};
@@ -24,6 +25,9 @@ pub struct Library {
     clock: Clock,
     zone: Arc<RwLock<TimeZone>>,
     dry_run: bool,
+    /// Where it was opened, whose threads are not lowered.
+    runtime: Handle,
+    in_memory: Arc<RwLock<Vec<Arc<dyn Any + Send + Sync>>>>,
 }
 
 /// One consistent view of the library. It never waits for a writer.
@@ -87,6 +91,8 @@ impl Library {
             clock,
             zone,
             dry_run: false,
+            runtime: Handle::current(),
+            in_memory: Arc::default(),
         };
         library.follow(&settings).map(|()| library)
     }
@@ -178,6 +184,22 @@ impl Library {
             Err(error) if db::is_busy(&error) => Err(busy().into()),
             transaction => Ok((transaction?, turn)),
         }
+    }
+
+    /// The one value of this type that all clones of the library share, for what is costly to work out again.
+    pub(crate) fn in_memory<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+        let mut kept = self.in_memory.write().unwrap_or_else(PoisonError::into_inner);
+        kept.iter().find_map(|value| value.clone().downcast().ok()).unwrap_or_else(|| {
+            let value = Arc::new(T::default());
+            kept.push(value.clone());
+            value
+        })
+    }
+
+    /// For a write that a visitor's request calls for, since a lowered thread must not hold the write lock.
+    /// It runs to its end even if nobody waits for it.
+    pub(crate) async fn at_full_priority(&self, work: impl Future<Output = Result<()>> + Send + 'static) -> Result<()> {
+        self.runtime.spawn(work).await?
     }
 
     /// For a single read at the start of a command; see `db::on_one_connection`.

@@ -72,6 +72,7 @@ actions! {
     /// By card, or by three letters or more of a name.
     FindMember = "member find", Staff(Volunteer), PassesOver;
     ShowCopy = "copy show", Staff(Volunteer), PassesOver;
+    ShowMeaning = "meaning status", Staff(Volunteer), PassesOver;
     /// One's own. Anyone else's also needs `SetRole`.
     SetPassword = "staff password", Staff(Volunteer), Stops;
     Undo = "undo", Staff(Volunteer), PassesOver;
@@ -93,6 +94,7 @@ actions! {
     LookUpIsbn = "look up", Staff(Librarian), PassesOver;
     AddTitle = "title add", Staff(Librarian), Reverses;
     EditTitle = "title edit", Staff(Librarian), Reverses;
+    SetCover = "title cover", Staff(Librarian), Reverses;
     RemoveTitle = "title remove", Staff(Librarian), Reverses;
     JoinWorks = "title join", Staff(Librarian), Reverses;
     SplitWork = "title split", Staff(Librarian), Reverses;
@@ -118,6 +120,7 @@ actions! {
     Reopen = "calendar reopen", Staff(Manager), Reverses;
     SetPolicy = "policy set", Staff(Manager), Reverses;
     RemovePolicy = "policy remove", Staff(Manager), Reverses;
+    SetMeaning = "meaning", Staff(Manager), PassesOver;
     ShowSettings = "settings show", Staff(Manager), PassesOver;
     ChangeSettings = "settings", Staff(Manager), Reverses;
     ExportMembers = "export members", Staff(Manager), PassesOver;

@@ -25,6 +25,8 @@ table! {
         note: Option<String>,
         /// An import leaves it alone.
         edited_at_desk: bool,
+        /// Which issue of a magazine it is.
+        issue: Option<String>,
     }
 }
 

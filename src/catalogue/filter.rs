@@ -54,6 +54,19 @@ impl TitleFilter {
         self.words.is_empty() && !self.has_sql_conditions()
     }
 
+    /// In order, the ids of all titles that could pass; or nothing, if all do. `retain` has the last word.
+    pub async fn could_pass(&self, conn: &mut Conn) -> Result<Option<Vec<TitleId>>> {
+        let mut ids = match self.narrow(None) {
+            Some(ids) => self.passing_in_sql(conn, ids).await?,
+            None if self.has_sql_conditions() => {
+                ids_from(conn, self.select("json_group_array(titles.id)", None)).await?
+            }
+            None => return Ok(None),
+        };
+        ids.sort_unstable();
+        Ok(Some(ids))
+    }
+
     /// Leaves those of the titles that pass.
     pub async fn retain(&self, conn: &mut Conn, titles: &mut Vec<Title>) -> Result<()> {
         let passing = self.passing_in_sql(conn, titles.iter().map(|title| title.id).collect()).await?;

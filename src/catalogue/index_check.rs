@@ -1,6 +1,6 @@
 //! Holding the indexes of words and ISBNs against the titles, and making them afresh.
 
-use super::{Title, search::Fingerprint, search::Indexer, title_key, titles};
+use super::{Title, search::Fingerprint, search::Indexer, title_key, titles, topics::backlog::Index};
 use crate::db::{self, Conn};
 use crate::error::Result;
 use crate::values::TitleId;
@@ -30,6 +30,7 @@ pub async fn faults(conn: &mut Conn) -> Result<Vec<&'static str>> {
 
 pub async fn rebuild(conn: &mut Conn) -> Result<()> {
     sqlx::raw_sql("DELETE FROM postings; DELETE FROM spellings; DELETE FROM isbns").execute(&mut *conn).await?;
+    Index::Words.clear(conn).await?;
     let suspended = titles::suspend_lookups(conn).await?;
     let mut indexer = Indexer::default();
     let mut batch = Vec::new();

@@ -2,20 +2,25 @@
 //!
 //! A work is what a member asks for, a title is one edition of it, and a copy is a barcode on a shelf.
 
+pub mod ages;
 pub mod copies;
+pub mod covers;
 mod filter;
 mod grouping;
+pub mod headings;
 pub mod index_check;
 mod naming;
 pub mod provenance;
 pub mod search;
 mod selection;
+pub mod summaries;
 mod title;
 pub mod titles;
+pub mod topics;
 
 pub use copies::{Copy, CopyStatus};
 pub use filter::TitleFilter;
 pub use grouping::{author_key, same_author, same_edition, same_work, share_isbn, similar, work_for};
-pub use naming::{main_title, title_key, without_article};
+pub use naming::{main_heading, main_title, title_key, without_article};
 pub use selection::{Order, Selection};
-pub use title::{Details, Medium, Title, language_code, series_place};
+pub use title::{Details, Medium, Title, is_web_address, language_code, series_place};

@@ -18,6 +18,11 @@ pub fn main_title(title: &str) -> &str {
     if main.contains(char::is_alphanumeric) { main } else { title }
 }
 
+/// A subject without its subdivisions: "Dragons" of "Dragons -- Juvenile fiction".
+pub fn main_heading(subject: &str) -> &str {
+    subject.split("--").next().unwrap_or(subject).trim_end()
+}
+
 /// The folded words of a title, with "Hobbit, The" read as "The Hobbit".
 pub fn fold_title(title: &str) -> String {
     match title.rsplit_once(", ") {

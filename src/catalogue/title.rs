@@ -46,6 +46,23 @@ pub struct Details {
     /// Other names for the same book: an original title, or "1984" for "Nineteen Eighty-Four".
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub variant_titles: Vec<String>,
+    /// Such as "Ages 8-12".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reading_age: Option<String>,
+    /// Such as "310 pages".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extent: Option<String>,
+    /// Dewey's, or that of another scheme.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class_number: Option<String>,
+    /// The barcode printed on a disc or a game, which finds it as an ISBN finds a book.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upc: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<String>,
+    /// Its picture is at `/covers/NUMBER`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cover: Option<i64>,
     /// What the file that it came from calls this record.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_id: Option<String>,
@@ -84,9 +101,8 @@ impl Medium {
             (Medium::Magazine, "magazine|periodical|revista|revue|zeitschrift|rivista"),
             (Medium::Other, "game|videogame|boardgame|toy|other"),
         ];
-        let padded = format!(" {} ", text::fold(description));
-        let mentions = |signs: &str| signs.split('|').any(|sign| padded.contains(&format!(" {sign} ")));
-        SIGNS.into_iter().find(|(_, signs)| mentions(signs)).map(|(medium, _)| medium)
+        let folded = text::fold(description);
+        SIGNS.into_iter().find(|(_, signs)| text::mentions(&folded, signs)).map(|(medium, _)| medium)
     }
 
     /// How a sentence marks a work that is not an ordinary book.
@@ -122,6 +138,12 @@ impl Title {
         let author = self.authors.first().map(|author| format!(" by {}", spoken_name(author))).unwrap_or_default();
         format!("\"{}\"{marks}{author}", self.title)
     }
+}
+
+/// Whether it is safe for a page to link to.
+pub fn is_web_address(link: &str) -> bool {
+    let after_scheme = link.strip_prefix("https://").or(link.strip_prefix("http://"));
+    after_scheme.is_some_and(|rest| !rest.is_empty() && rest.len() <= 2000)
 }
 
 /// The number in "3", "v. 3" or "3.5", for sorting.

@@ -2,7 +2,7 @@
 
 use std::slice::from_ref;
 
-use super::{Title, search::Indexer, work_for};
+use super::{Title, search::Indexer, topics::backlog, work_for};
 use crate::db::{self, Conn, SuspendedIndex, select};
 use crate::error::Result;
 use crate::values::{Isbn, TitleId, WorkId};
@@ -65,6 +65,8 @@ pub async fn write(conn: &mut Conn, before: Option<&Title>, after: Option<&Title
         (None, Some(title)) => {
             indexer.add(title);
             add_many(conn, from_ref(title), true).await?;
+            // Undo brings a title back under its old id.
+            backlog::add(conn, title.id).await?;
         }
         (None, None) => {}
     }

@@ -1,22 +1,27 @@
 //! `search`, `availability`, `title` and `copy`.
 
-use std::io::IsTerminal;
+use std::{fs::File, io::Read, path::Path, path::PathBuf};
+
+use anyhow::Context;
 
 use super::output::{Status, cell, fields, table};
-use super::session::Session;
-use crate::catalogue::CopyStatus;
-use crate::error::{Result, refuse};
+use super::{new_books, session::Session};
+use crate::catalogue::{CopyStatus, covers::MAX_COVER_BYTES};
+use crate::error::Result;
+use crate::exchange::lookup::Sources;
 use crate::operations::cataloguing::copies::{self, AdoptLabel, CopyFields, CopyRecord};
-use crate::operations::cataloguing::lookup;
+use crate::operations::cataloguing::covers;
 use crate::operations::cataloguing::titles::{self, Edition, TitleFields, WorkView};
 use crate::operations::cataloguing::works::{self, JoinWorks};
 use crate::operations::discovery::availability::{self, AskAvailability, Holding};
+use crate::operations::discovery::browse::{self, Browse};
 use crate::operations::discovery::find::{self, Find, Found};
+use crate::operations::discovery::topic_indexing;
 use crate::wording::{self, put_aside};
 
 #[derive(clap::Subcommand)]
 pub enum TitleCommand {
-    /// Add a title. With an ISBN and no title, look it up in Open Library first
+    /// Add a title. With an ISBN and no title, look it up first
     #[command(group = clap::ArgGroup::new("named").args(["title", "isbns"]).required(true).multiple(true))]
     #[command(after_help = "Example: bookdesk title add --title Middlemarch --author \"George Eliot\"")]
     Add {
@@ -25,9 +30,23 @@ pub enum TitleCommand {
         /// Save what is looked up without asking
         #[arg(long)]
         yes: bool,
-        /// Where to look it up
-        #[arg(long, env = "BOOKDESK_OPENLIBRARY_URL", default_value = lookup::OPEN_LIBRARY, value_name = "URL")]
-        open_library_url: String,
+        #[command(flatten)]
+        sources: Sources,
+    },
+    /// Catalogue a box of new books from a list of their ISBNs, and add a copy of each
+    #[command(after_help = "Example: bookdesk title receive box.txt --shelf New")]
+    Receive(new_books::ReceiveArguments),
+    /// Give an edition the picture of its cover
+    #[command(after_help = "Example: bookdesk title cover Holes --remove")]
+    Cover {
+        /// An ISBN, a barcode, an id or a title
+        book: String,
+        /// A JPEG, PNG, GIF or WebP file, of at most 2 MB
+        #[arg(required_unless_present = "remove")]
+        file: Option<PathBuf>,
+        /// Go back to the drawn cover
+        #[arg(long, conflicts_with = "file")]
+        remove: bool,
     },
     /// Correct a title. An empty value clears a field
     #[command(after_help = "Example: bookdesk title edit Holes --subject Friendship")]
@@ -110,7 +129,11 @@ pub enum CopyCommand {
 pub async fn search(session: &Session, words: Vec<String>, request: Find) -> Result<Status> {
     let words = words.join(" ");
     let offset = request.offset;
+    if request.topic.is_given() {
+        topic_indexing::index_words(&session.library).await?;
+    }
     let found = find::find(&session.library, Find { words: words.clone(), ..request }).await?;
+    found.topic.iter().for_each(|topic| session.out.warn_all(&topic.warnings));
     session.out.show(&found, |found: &Found| {
         let row = |work: &Holding| {
             let marks = [
@@ -133,7 +156,15 @@ pub async fn search(session: &Session, words: Vec<String>, request: Find) -> Res
                 format!("Nothing has all of \"{words}\". These come close:\n")
             }
             Some(corrected) if !found.results.is_empty() => format!("Showing results for \"{corrected}\":\n"),
-            _ => String::new(),
+            _ if found.results.is_empty() => String::new(),
+            _ => found.topic.as_ref().map(|topic| format!("{}:\n", wording::topic_heading(topic))).unwrap_or_default(),
+        };
+        let nothing = match &found.topic {
+            None if !words.is_empty() => {
+                "Nothing was found. To search by what a book is about, use --about.".to_owned()
+            }
+            None => "Nothing was found.".to_owned(),
+            Some(topic) => wording::nothing_near(topic),
         };
         let more = if found.more {
             format!("\nThere are more: add --offset {}.", offset + found.results.len())
@@ -142,8 +173,16 @@ pub async fn search(session: &Session, words: Vec<String>, request: Find) -> Res
         };
         format!(
             "{lead}{}{more}",
-            table(&["Id", "Title", "Author", "Year", "Today"], found.results.iter().map(row), "Nothing was found.")
+            table(&["Id", "Title", "Author", "Year", "Today"], found.results.iter().map(row), &nothing)
         )
+    })
+}
+
+pub async fn browse(session: &Session, request: Browse) -> Result<Status> {
+    session.out.show(&browse::browse(&session.library, request).await?, |browsed| {
+        let rows = browsed.headings.iter().map(|heading| [heading.name.clone(), heading.works.to_string()]);
+        let more = if browsed.more { "\nThere are more: add --offset or --starting." } else { "" };
+        format!("{}{more}", table(&["Heading", "Works"], rows, "There are none."))
     })
 }
 
@@ -159,13 +198,14 @@ pub async fn title(session: &Session, command: TitleCommand) -> Result<Status> {
         TitleCommand::Show(Named { book }) => {
             return session.out.show(&titles::show(&session.library, &book).await?, work_text);
         }
-        TitleCommand::Add { mut fields, yes, open_library_url } => {
+        TitleCommand::Receive(arguments) => return new_books::receive(session, arguments).await,
+        TitleCommand::Cover { book, file, .. } => {
+            let image = file.as_deref().map(read_image).transpose()?;
+            ("Saved the cover of", covers::set(session.writing(), staff, &book, image).await?)
+        }
+        TitleCommand::Add { mut fields, yes, sources } => {
             if fields.title.is_none() {
-                fields = lookup::complete(staff, &open_library_url, fields).await?;
-                session.out.warn(&format!("Open Library has:\n{}", looked_up(&fields)));
-                if !yes && std::io::stdin().is_terminal() && !session.out.confirm("Save it?") {
-                    refuse!(conflict, "not_confirmed", "Nothing was saved.");
-                }
+                fields = new_books::look_up(session, &sources, fields, yes).await?;
             }
             ("Added", titles::add(session.writing(), staff, fields).await?)
         }
@@ -187,13 +227,12 @@ pub async fn title(session: &Session, command: TitleCommand) -> Result<Status> {
     })
 }
 
-fn looked_up(found: &TitleFields) -> String {
-    fields([
-        ("Title", found.title.clone()),
-        ("Authors", Some(found.authors.join("; "))),
-        ("Year", found.year.clone()),
-        ("Publisher", found.publisher.clone()),
-    ])
+/// Of a file that is too large, only enough to tell.
+fn read_image(path: &Path) -> Result<Vec<u8>> {
+    let mut image = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_COVER_BYTES as u64 + 1).read_to_end(&mut image));
+    read.with_context(|| format!("could not read {}", path.display()))?;
+    Ok(image)
 }
 
 fn work_text(work: &WorkView) -> String {
@@ -214,12 +253,18 @@ fn work_text(work: &WorkView) -> String {
             ("Series", details.series.as_ref().map(|series| format!("{series} {}", cell(&details.series_number)))),
             ("Language", details.language.clone()),
             ("Audience", details.audience.clone()),
+            ("Reading age", details.reading_age.clone()),
+            ("Extent", details.extent.clone()),
+            ("Class number", details.class_number.clone()),
+            ("UPC", details.upc.clone()),
+            ("Links", Some(details.links.join(" "))),
+            ("Summary", edition.summary.clone()),
             ("Subjects", Some(details.subjects.join("; "))),
             ("Also called", Some(details.variant_titles.join("; "))),
         ]);
         let copies = edition.copies.iter().map(|copy| {
             let barcode = format!("{}{}", copy.barcode, if copy.labelled { "" } else { " (no label)" });
-            [barcode, cell(&copy.shelf), cell(&copy.shelf_mark), copy.whereabouts.to_string()]
+            [barcode, cell(&copy.shelf), cell(&copy.mark()), copy.whereabouts.to_string()]
         });
         format!("\n\n{described}{}", table(&["Barcode", "Shelf", "Mark", "Today"], copies, "No copies."))
     };
@@ -256,6 +301,7 @@ fn copy_text(record: &CopyRecord) -> String {
             record.loan.as_ref().and_then(|loan| Some(format!("{} ({})", loan.name.as_ref()?, loan.card.as_ref()?))),
         ),
         ("Shelf", Some(format!("{} {}", cell(&copy.shelf), cell(&copy.shelf_mark)).trim().to_owned())),
+        ("Issue", copy.issue.clone()),
         ("Item type", copy.item_type.clone()),
         ("Price", record.price.map(|price| price.to_string())),
         ("Note", record.note.clone()),

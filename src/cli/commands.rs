@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::{access, admin, assistant, catalogue, files, lending, members, serving, session::Globals};
+use super::{access, admin, assistant, catalogue, files, lending, meaning, members, serving, session::Globals};
 use crate::operations::admin::{daily, init, settings};
 use crate::operations::circulation::{check_in, check_out, outbox, renew};
-use crate::operations::discovery::{availability, find};
+use crate::operations::discovery::{availability, browse, find};
 use crate::operations::reports::log;
 
 /// A town library's catalogue, lending desk and assistant
@@ -29,7 +29,7 @@ pub enum Command {
     /// Write titles, members, loans or holds out
     #[command(after_help = "Example: bookdesk export --format marc --output catalogue.mrc")]
     Export(files::ExportArguments),
-    /// Find books by title, author, series, subject, ISBN or barcode
+    /// Find books by title, author, series, subject, ISBN or barcode, or by what they are about
     #[command(after_help = "Example: bookdesk search hobit tolkien")]
     Search {
         /// Any of title, author, series and subject; or an ISBN or a barcode
@@ -37,6 +37,9 @@ pub enum Command {
         #[command(flatten)]
         request: find::Find,
     },
+    /// List the catalogue's subjects, authors, audiences or formats, with how many works have each
+    #[command(after_help = "Example: bookdesk browse author --starting a")]
+    Browse(browse::Browse),
     /// Say whether a book can be borrowed today, and if not, when
     #[command(after_help = "Example: bookdesk availability \"The Martian\"")]
     Availability(availability::AskAvailability),
@@ -76,7 +79,7 @@ pub enum Command {
     Hold(lending::HoldCommand),
     /// Add, show and correct titles
     #[command(subcommand, after_help = "Example: bookdesk title add --title Middlemarch --author \"George Eliot\"")]
-    Title(catalogue::TitleCommand),
+    Title(Box<catalogue::TitleCommand>),
     /// Add, show and correct copies
     #[command(subcommand, after_help = "Example: bookdesk copy add Emma --barcode 30500")]
     Copy(catalogue::CopyCommand),
@@ -107,6 +110,9 @@ pub enum Command {
     /// Show or change the settings that hold for the whole library
     #[command(after_help = "Example: bookdesk settings --pickup-days 10")]
     Settings(settings::ChangeSettings),
+    /// Let search by topic go by meaning as well as words
+    #[command(subcommand, after_help = "Example: bookdesk meaning status")]
+    Meaning(meaning::MeaningCommand),
     /// Expire holds, forget old borrowers, send notices, and make the day's backup
     #[command(after_help = "Example: bookdesk daily")]
     Daily(daily::RunDaily),

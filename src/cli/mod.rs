@@ -8,8 +8,10 @@ mod commands;
 mod desk;
 mod files;
 mod lending;
+mod meaning;
 mod members;
 mod model;
+mod new_books;
 mod output;
 mod safekeeping;
 mod serving;
@@ -74,8 +76,10 @@ async fn dispatch(session: &Session, globals: &Globals, command: Command) -> Res
         Command::Export(arguments) => files::export(session, arguments).await,
         Command::Backup { file } => safekeeping::backup(session, &file).await,
         Command::Search { words, request } => catalogue::search(session, words, request).await,
+        Command::Browse(request) => catalogue::browse(session, request).await,
+        Command::Meaning(command) => meaning::meaning(session, command).await,
         Command::Availability(request) => catalogue::availability(session, request).await,
-        Command::Title(command) => catalogue::title(session, command).await,
+        Command::Title(command) => catalogue::title(session, *command).await,
         Command::Copy(command) => catalogue::copy(session, command).await,
         Command::Ask { question, arguments } => assistant::ask(session, &question.join(" "), arguments).await,
         Command::Chat(arguments) => assistant::chat(session, arguments).await,

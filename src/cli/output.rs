@@ -6,7 +6,7 @@ use comfy_table::{Table, presets::NOTHING};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::error::{Error, Refusal, Result};
+use crate::error::{Error, Kind, Refusal, Result};
 use crate::wording::Interface;
 
 #[derive(Clone, Copy)]
@@ -56,7 +56,8 @@ impl Output {
             }
             Error::Refused(refusal) => {
                 let refusal = Interface::Commands.refusal(refusal);
-                (Status::Refused, json!(refusal), refusal_text(&refusal))
+                let status = if refusal.kind == Kind::Failed { Status::Failed } else { Status::Refused };
+                (status, json!(refusal), refusal_text(&refusal))
             }
         };
         if self.json {

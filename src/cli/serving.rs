@@ -5,13 +5,14 @@ use reqwest::Url;
 use tokio::net::TcpListener;
 use tracing::Level;
 
-use super::{model::ModelArguments, output::Status, session::Session};
+use super::{meaning::Hub, model::ModelArguments, output::Status, session::Session};
 use crate::access::Role;
 use crate::error::Result;
+use crate::exchange::lookup::Sources;
 use crate::http::{self, Options};
 use crate::members::credentials::Holder;
 use crate::operations::admin::credentials::{self, NewSignIn};
-use crate::operations::cataloguing::lookup;
+
 use crate::operations::members::sign_in::{self, SetPin};
 
 #[derive(clap::Args)]
@@ -33,12 +34,14 @@ pub struct ServeArguments {
     /// The same, for all clients together in a day
     #[arg(long, value_name = "N", default_value_t = 1000)]
     model_per_day: u32,
-    #[arg(long, hide = true, env = "BOOKDESK_OPENLIBRARY_URL", default_value = lookup::OPEN_LIBRARY)]
-    open_library_url: String,
+    #[command(flatten)]
+    sources: Sources,
+    #[command(flatten)]
+    hub: Hub,
 }
 
 pub async fn serve(session: &Session, arguments: ServeArguments) -> Result<Status> {
-    let ServeArguments { listen, public_url, model_per_client, model_per_day, open_library_url, .. } = arguments;
+    let ServeArguments { listen, public_url, model_per_client, model_per_day, sources, .. } = arguments;
     let model = arguments.model.chosen();
     let out = session.out;
     let listener = TcpListener::bind(&listen).await.with_context(|| format!("could not listen on {listen}"))?;
@@ -57,7 +60,8 @@ pub async fn serve(session: &Session, arguments: ServeArguments) -> Result<Statu
         model,
         model_per_client,
         model_per_day,
-        open_library_url,
+        sources,
+        hub_url: arguments.hub.hub_url,
         smtp_password: std::env::var("BOOKDESK_SMTP_PASSWORD").ok(),
         runs_daily: !session.is_trial_on_real_library(),
     };

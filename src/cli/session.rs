@@ -9,7 +9,7 @@ use super::output::Output;
 use crate::access::Actor;
 use crate::clock::Clock;
 use crate::error::Result;
-use crate::exchange::sample::{self, SAMPLE_DAY};
+use crate::exchange::{sample, sample::SAMPLE_DAY, upgrade};
 use crate::library::Library;
 use crate::operations::{admin::init, admin::init::Init, members::sign_in};
 use crate::values::{Day, text};
@@ -58,6 +58,7 @@ impl Session {
             _ => globals.path()?,
         };
         let library = Library::open(&path, day.map_or(Clock::Real, Clock::OnDay)).await?;
+        upgrade::finish(&library).await?;
         let staff = sign_in::at_keyboard(&library, &globals.staff_name()).await?;
         Ok(Self { library, staff, out, trial_day: globals.today, demo })
     }

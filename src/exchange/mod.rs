@@ -1,5 +1,7 @@
-//! Records in and out as files. It builds on the operations, and is the last module to name sqlx.
+//! Records in and out: as files, and from other catalogues. It builds on the operations, and is the last to name sqlx.
 
 pub mod export;
 pub mod import;
+pub mod lookup;
 pub mod sample;
+pub mod upgrade;

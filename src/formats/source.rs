@@ -172,6 +172,16 @@ impl Source {
         Ok(BufReader::with_capacity(1 << 16, decoder.build(self.bytes())))
     }
 
+    /// For a short file that is not a table.
+    pub fn whole_text(&self, most_bytes: u64) -> Result<String> {
+        if self.size > most_bytes || self.format != Format::Delimited {
+            return Err(self.malformed(format!("it must be plain text, of at most {} MB", most_bytes >> 20)).into());
+        }
+        let mut bytes = Vec::new();
+        self.text()?.read_to_end(&mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).replace(char::REPLACEMENT_CHARACTER, &UNREADABLE.to_string()))
+    }
+
     /// A piece of `text` as a string, with `UNREADABLE` wherever decoding failed.
     pub(super) fn string(&self, bytes: &[u8]) -> String {
         match std::str::from_utf8(bytes) {

@@ -1,6 +1,6 @@
 //! Files in and out, by way of temporary ones, so that neither their size nor a slow client holds the library up.
 
-use std::{io::BufWriter, io::Seek, sync::Arc};
+use std::{io::BufWriter, io::Read, io::Seek, sync::Arc, sync::PoisonError};
 
 use axum::body::{Body, Bytes};
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
@@ -9,7 +9,8 @@ use futures_util::{Stream, StreamExt};
 use tokio::{io::AsyncWriteExt, sync::Semaphore, sync::oneshot};
 use tokio_util::io::ReaderStream;
 
-use crate::access::Actor;
+use crate::access::{Action, Actor};
+use crate::catalogue::covers::MAX_COVER_BYTES;
 use crate::error::{Kind, Refusal, Result};
 use crate::exchange::export::{self, Export};
 use crate::exchange::import::{self, Import, Report, undo, undo::ImportUndone, undo::UndoImport};
@@ -32,14 +33,18 @@ pub struct Upload {
 }
 
 impl Upload {
-    pub async fn receive<E>(name: &str, chunks: impl Stream<Item = Result<Bytes, E>>) -> Result<Self> {
+    pub async fn receive<E>(
+        name: &str,
+        chunks: impl Stream<Item = Result<Bytes, E>>,
+        most_bytes: usize,
+    ) -> Result<Self> {
         let mut file = tokio::fs::File::from_std(tempfile::tempfile()?);
         let mut chunks = std::pin::pin!(chunks);
         let mut size = 0;
         while let Some(chunk) = chunks.next().await.map(Result::ok) {
             let chunk = chunk.ok_or_else(|| Refusal::invalid("upload_broken", "The file did not arrive whole."))?;
             size += chunk.len();
-            require_small_enough(size)?;
+            require_small_enough(size, most_bytes)?;
             file.write_all(&chunk).await?;
         }
         file.flush().await?;
@@ -62,6 +67,14 @@ impl Upload {
         Source::from_file(&self.name, self.file.clone(), encoding)
     }
 
+    pub fn bytes(&self) -> Result<Vec<u8>> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut bytes = Vec::new();
+        file.rewind()?;
+        file.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
     pub async fn import(&self, library: Library, actor: Actor, request: Import) -> Result<Report> {
         let source = self.source(request.encoding);
         let is_trial = library.is_dry_run();
@@ -69,9 +82,17 @@ impl Upload {
     }
 }
 
-pub fn require_small_enough(bytes: usize) -> Result<()> {
-    let message = "An upload can have at most 1 GB; the command line can import a larger file.";
-    if bytes > MAX_UPLOAD_BYTES { Err(Refusal::new(Kind::TooLarge, "too_large", message).into()) } else { Ok(()) }
+pub fn largest_upload(action: Action) -> usize {
+    if action == Action::SetCover { MAX_COVER_BYTES } else { MAX_UPLOAD_BYTES }
+}
+
+pub fn require_small_enough(bytes: usize, most_bytes: usize) -> Result<()> {
+    let message = match most_bytes {
+        _ if bytes <= most_bytes => return Ok(()),
+        MAX_UPLOAD_BYTES => "An upload can have at most 1 GB; the command line can import a larger file.".to_owned(),
+        _ => format!("That file can have at most {} MB.", most_bytes >> 20),
+    };
+    Err(Refusal::new(Kind::TooLarge, "too_large", message).into())
 }
 
 pub async fn undo_import(library: Library, actor: Actor, request: UndoImport) -> Result<ImportUndone> {

@@ -1,4 +1,4 @@
-//! What the server does by itself: `daily`, forgetting idle sessions, and overwriting what was erased.
+//! What the server does by itself: `daily`, indexing topics, forgetting idle sessions, and overwriting what was erased.
 
 use std::{sync::Arc, time::Duration, time::Instant};
 
@@ -7,9 +7,31 @@ use tokio::sync::watch;
 use super::{app::App, rate_limit::HOUR};
 use crate::access::Actor;
 use crate::error::Result;
+use crate::library::Library;
 use crate::operations::admin::{daily, settings};
+use crate::operations::discovery::topic_indexing;
 
 const ROUND: Duration = Duration::from_secs(10);
+const INDEXING_ROUND: Duration = Duration::from_secs(2);
+
+/// Each step is a short transaction, so it can be dropped at any time.
+pub async fn keep_indexes(library: Library) {
+    let mut last_failure = None;
+    loop {
+        let indexing = async {
+            topic_indexing::index_words(&library).await?;
+            topic_indexing::encode_some(&library).await
+        };
+        let done = indexing.await.map_err(|error| error.to_string());
+        if let Some(cause) = done.as_ref().err().filter(|&cause| Some(cause) != last_failure.as_ref()) {
+            tracing::warn!(?cause, "the topic indexes are waiting");
+        }
+        if !matches!(done, Ok(1..)) {
+            tokio::time::sleep(if done.is_ok() { INDEXING_ROUND } else { ROUND }).await;
+        }
+        last_failure = done.err();
+    }
+}
 
 pub async fn keep_house(app: Arc<App>, mut stopped: watch::Receiver<()>) {
     let mut last_run = None;

@@ -5,14 +5,16 @@ use std::time::Duration;
 use axum::Router;
 use axum::http::{Extensions, HeaderMap, HeaderValue, StatusCode, Version, header};
 use axum::response::Response;
-use tower_http::compression::{CompressionLayer, CompressionLevel, Predicate, predicate::SizeAbove};
+use tower_http::compression::{
+    CompressionLayer, CompressionLevel, Predicate, predicate::NotForContentType, predicate::SizeAbove,
+};
 use tower_http::{catch_panic::CatchPanicLayer, set_header::SetResponseHeaderLayer, timeout::RequestBodyTimeoutLayer};
 
 use super::options::Options;
 
-/// No script at all, and nothing from elsewhere.
-const POLICY: &str =
-    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+/// No script within a page, and nothing from elsewhere.
+const POLICY: &str = "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; img-src 'self'; \
+    form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 /// An upload may take any time, as long as it keeps coming.
 const STALL: Duration = Duration::from_secs(30);
 
@@ -39,7 +41,7 @@ pub fn around(router: Router, options: &Options) -> Router {
         .layer(
             CompressionLayer::new()
                 .quality(CompressionLevel::Fastest)
-                .compress_when(SizeAbove::new(8 << 10).and(is_shared)),
+                .compress_when(SizeAbove::new(8 << 10).and(NotForContentType::IMAGES).and(is_shared)),
         )
         .layer(RequestBodyTimeoutLayer::new(STALL))
 }

@@ -62,7 +62,9 @@ pub async fn serve(
     let (stopping, stopped) = watch::channel(());
     let housekeeping = tokio::spawn(housekeeping::keep_house(app.clone(), stopped.clone()));
     let server = tokio::spawn(connections::accept(listener, dispatch::router(app.clone(), routes), stopped));
+    let indexing = tokio::spawn(housekeeping::keep_indexes(library.clone()));
     stop.await;
+    indexing.abort();
     tracing::info!("stopping, once the requests in hand are done");
     drop(stopping);
     if tokio::time::timeout(GRACE, async { _ = tokio::join!(server, housekeeping) }).await.is_err() {

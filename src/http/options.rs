@@ -3,6 +3,7 @@
 use reqwest::Url;
 
 use crate::agent::{Budget, Endpoint};
+use crate::exchange::lookup::Sources;
 
 pub struct Options {
     /// Set when a proxy stands in front.
@@ -10,7 +11,9 @@ pub struct Options {
     pub model: Option<(Endpoint, Budget)>,
     pub model_per_client: u32,
     pub model_per_day: u32,
-    pub open_library_url: String,
+    pub sources: Sources,
+    /// Where the encoder's files come from.
+    pub hub_url: String,
     pub smtp_password: Option<String>,
     /// False in a trial on a real library.
     pub runs_daily: bool,

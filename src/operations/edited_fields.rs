@@ -29,10 +29,15 @@ pub fn required(name: &str, given: &str) -> Result<String> {
     }
 }
 
-pub fn optional<T: FromStr<Err: Display>>(name: &str, given: &str) -> Result<Option<T>> {
-    if given.chars().count() > MAX_FIELD_CHARS {
-        refuse!(invalid, "too_long", "The {name} can have at most {MAX_FIELD_CHARS} characters.");
+pub fn within(name: &str, given: &str, most_chars: usize) -> Result<()> {
+    if given.chars().count() > most_chars {
+        refuse!(invalid, "too_long", "The {name} can have at most {most_chars} characters.");
     }
+    Ok(())
+}
+
+pub fn optional<T: FromStr<Err: Display>>(name: &str, given: &str) -> Result<Option<T>> {
+    within(name, given, MAX_FIELD_CHARS)?;
     match text::cleaned(given).map(|given| given.parse()).transpose() {
         Ok(value) => Ok(value),
         Err(why) => refuse!(invalid, "invalid_field", "The {name} can't be read: {why}."),

@@ -7,7 +7,7 @@ use super::numbering::FormerNumber;
 use super::transaction::Tx;
 use crate::calendar::{Closure, OpeningHours};
 use crate::catalogue::provenance::{FormerTitle, Original};
-use crate::catalogue::{Copy, Title};
+use crate::catalogue::{Copy, Title, summaries::Summary};
 use crate::db::{self, Row};
 use crate::error::Result;
 use crate::lending::ledger::Entry;
@@ -27,8 +27,14 @@ pub async fn reverse(tx: &mut Tx, change: &Change) -> Result<bool> {
             Ok(true)
         }
         Title::TABLE => {
-            let Some((before, after)) = unchanged::<Title>(tx, change).await? else { return Ok(false) };
+            let change = with_later_details(tx, change).await?;
+            let Some((before, after)) = unchanged::<Title>(tx, &change).await? else { return Ok(false) };
             tx.write_title(after.as_ref(), before.as_ref()).await.map(|()| true)
+        }
+        Summary::TABLE => {
+            let Some((before, after)) = unchanged::<Summary>(tx, change).await? else { return Ok(false) };
+            let id = before.as_ref().or(after.as_ref()).map(|row| row.id).unwrap_or_default();
+            tx.write_summary(id, before.map(|row| row.summary)).await
         }
         TallyMove::TABLE => {
             let moved: TallyMove = serde_json::from_value(change.after.clone().unwrap_or_default())?;
@@ -78,6 +84,23 @@ fn laid_over<R: Row>(present: Option<&R>, snapshot: &Value) -> Result<R> {
         row[name] = value.clone();
     }
     Ok(serde_json::from_value(row)?)
+}
+
+/// The edit of a title, as if the details that it has gained since, as in an upgrade, had been there all along.
+async fn with_later_details(tx: &mut Tx, change: &Change) -> Result<Change> {
+    let mut change = change.clone();
+    if let (Some(before), Some(after)) = (&mut change.before, &mut change.after)
+        && let Some(present) = db::get::<Title>(&mut tx.conn, laid_over::<Title>(None, after)?.id).await?
+        && let Value::Object(details) = serde_json::to_value(present.details)?
+    {
+        for (name, value) in details {
+            if before["details"][&name].is_null() && after["details"][&name].is_null() {
+                before["details"][&name] = value.clone();
+                after["details"][&name] = value;
+            }
+        }
+    }
+    Ok(change)
 }
 
 /// The change, without the fields that it left as they were.

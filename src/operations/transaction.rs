@@ -5,13 +5,13 @@ use tokio::sync::OwnedMutexGuard;
 
 use super::{audit::Change, audit::Event, audit::LoggedAction, resolve, resolve::Book, resolve::LookupMode};
 use crate::access::{Action, Actor, Undo};
-use crate::catalogue::{Title, titles};
+use crate::catalogue::{Title, summaries::Summary, titles, topics::backlog};
 use crate::clock::Now;
 use crate::db::{self, Row};
 use crate::error::Result;
 use crate::lending::{Stock, tallies::TallyMove};
 use crate::library::Library;
-use crate::values::{Day, WorkId};
+use crate::values::{Day, TitleId, WorkId};
 
 /// Dropping it without `commit` leaves the library as it was.
 pub struct Tx {
@@ -86,6 +86,18 @@ impl Tx {
             loans.apply(&mut self.conn).await?;
         }
         self.remember(before, after)
+    }
+
+    /// Gives whether that changed it.
+    pub async fn write_summary(&mut self, id: TitleId, summary: Option<String>) -> Result<bool> {
+        match (db::get::<Summary>(&mut self.conn, id).await?, summary.map(|summary| Summary { id, summary })) {
+            (before, after) if before == after => return Ok(false),
+            (Some(_), Some(after)) => self.save(&after).await?,
+            (None, Some(after)) => drop(self.add(after).await?),
+            (Some(before), None) => self.remove(&before).await?,
+            (None, None) => {}
+        }
+        backlog::add(&mut self.conn, id).await.map(|()| true)
     }
 
     /// For a work whose last edition has left it: the loans of editions that it lost earlier follow.

@@ -18,7 +18,7 @@ const MAX_PAGE_CHARS: usize = 2000;
 
 #[derive(Debug, Clone)]
 pub enum Fact {
-    /// `query` is empty for a list by author, subject or series.
+    /// `query` is empty for a list by author, subject, series or topic.
     Search {
         query: String,
         found: Arc<Found>,

@@ -75,6 +75,8 @@ pub fn registry(library: &Library, actor: &Actor) -> Registry<Fact> {
     let context = ToolContext { library: library.clone(), actor: actor.clone() };
     let mut offer = Offers { context, tools: Registry::default() };
     offer.read("find_book", Browse, "Search the catalogue. Gives each book's ISBN and availability.", reads::find_book);
+    offer.read("books_about", Browse, "Find books by topic or plot.", reads::books_about);
+    offer.read("books_like", Browse, "Find books like a given one.", reads::books_like);
     offer.read("availability", Browse, "Whether a book can be borrowed today, and if not, when.", reads::availability);
     offer.read(
         "library_information",

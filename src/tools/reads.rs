@@ -10,7 +10,8 @@ use crate::catalogue::Medium;
 use crate::error::Result;
 use crate::operations::discovery::availability::{self, AskAvailability};
 use crate::operations::discovery::find::{self, Filters, Find, Order};
-use crate::operations::discovery::information;
+use crate::operations::discovery::{information, topic::Topic};
+use crate::operations::edited_fields;
 use crate::operations::members::accounts;
 use crate::operations::reports::lists::{self, Report};
 use crate::values::text;
@@ -32,6 +33,24 @@ pub struct FindBook {
     series: Option<String>,
     /// large print, audio or DVD
     medium: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct About {
+    /// A topic or a plot, in English
+    about: String,
+    /// The reader's age in years, for a child
+    age: Option<String>,
+    /// large print, audio or DVD
+    medium: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Like {
+    /// A title
+    book: String,
+    /// The reader's age in years, for a child
+    age: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -65,10 +84,31 @@ pub async fn find_book(context: ToolContext, arguments: FindBook) -> Result<Fact
         (true, None) => (Order::Best, LIST_RESULTS),
         (false, _) => (Order::Best, NAMED_RESULTS),
     };
-    let found =
-        find::find(&context.library, Find { words: query.clone(), filters, sort, limit: Some(limit), offset: 0 })
-            .await?;
+    let found = find::find(
+        &context.library,
+        Find { words: query.clone(), filters, sort, limit: Some(limit), ..Find::default() },
+    )
+    .await?;
     Ok(Fact::Search { query, found: Arc::new(found) })
+}
+
+pub async fn books_about(context: ToolContext, About { about, age, medium }: About) -> Result<Fact> {
+    let filters = Filters { medium: medium.as_deref().and_then(Medium::described), ..Filters::default() };
+    by_topic(context, Topic { about: Some(about), like: None, age: years(age)? }, filters).await
+}
+
+pub async fn books_like(context: ToolContext, Like { book, age }: Like) -> Result<Fact> {
+    by_topic(context, Topic { about: None, like: Some(book), age: years(age)? }, Filters::default()).await
+}
+
+fn years(age: Option<String>) -> Result<Option<u8>> {
+    edited_fields::optional("age", &age.unwrap_or_default())
+}
+
+async fn by_topic(context: ToolContext, topic: Topic, filters: Filters) -> Result<Fact> {
+    let found =
+        find::find(&context.library, Find { topic, filters, limit: Some(LIST_RESULTS), ..Find::default() }).await?;
+    Ok(Fact::Search { query: String::new(), found: Arc::new(found) })
 }
 
 pub async fn availability(context: ToolContext, which: Which) -> Result<Fact> {

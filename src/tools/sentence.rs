@@ -9,9 +9,10 @@ const MAX_LINES: usize = 20;
 impl Fact {
     pub fn sentence(&self) -> String {
         match self {
-            Self::Search { query, found } if query.is_empty() => {
-                wording::list("The catalogue has", "I found nothing like that in the catalogue.", found)
-            }
+            Self::Search { query, found } if query.is_empty() => match &found.topic {
+                Some(topic) => wording::list(&wording::topic_heading(topic), &wording::nothing_near(topic), found),
+                None => wording::list("The catalogue has", "I found nothing like that in the catalogue.", found),
+            },
             Self::Search { query, found } => wording::search(query, found),
             Self::Book(book) => wording::availability(book),
             Self::Information(information) => [week(information), rules(information)]

@@ -6,6 +6,7 @@ mod ids;
 mod in_json;
 mod isbn;
 mod money;
+pub mod numbers;
 pub mod text;
 mod written_date;
 mod year;

@@ -58,6 +58,15 @@ pub fn listed(list: &str, word: &str) -> bool {
     words(list).any(|listed| listed == word)
 }
 
+/// Whether a folded text has any of the phrases, which are separated by `|`.
+pub fn mentions(folded: &str, phrases: &str) -> bool {
+    let is_whole = |(at, phrase): (usize, &str)| {
+        (at == 0 || folded[..at].ends_with(' '))
+            && matches!(folded.as_bytes().get(at + phrase.len()), None | Some(b' '))
+    };
+    phrases.split('|').any(|phrase| folded.match_indices(phrase).any(is_whole))
+}
+
 /// "1 copy", "2 copies".
 pub fn count(number: impl TryInto<i64>, one: &str, many: &str) -> String {
     let number = number.try_into().unwrap_or(i64::MAX);

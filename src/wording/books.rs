@@ -4,7 +4,7 @@ use super::phrases::{all_of, counted, number, on_day, verb};
 use crate::catalogue::search::Matched;
 use crate::lending::{HoldProgress, WorkState};
 use crate::operations::discovery::availability::{Availability, Holding, Yours};
-use crate::operations::discovery::find::Found;
+use crate::operations::discovery::{find::Found, topic::Understood};
 use crate::values::{Day, text, text::capitalised};
 
 const MAX_SUGGESTIONS: usize = 3;
@@ -177,6 +177,24 @@ pub fn perhaps(found: &Found) -> String {
 pub fn list(heading: &str, if_empty: &str, found: &Found) -> String {
     let more = if found.more { "\nThere are more in the catalogue." } else { "" };
     if found.results.is_empty() { if_empty.to_owned() } else { format!("{heading}:{}{more}", numbered(&found.results)) }
+}
+
+/// What a search by topic lists.
+pub fn topic_heading(topic: &Understood) -> String {
+    format!("Books{}", topic_in_words(topic))
+}
+
+pub fn nothing_near(topic: &Understood) -> String {
+    let why =
+        if topic.age.is_some() { " Only books whose records say that they suit that age were looked at." } else { "" };
+    format!("I found no books{} in the catalogue.{why}", topic_in_words(topic))
+}
+
+fn topic_in_words(topic: &Understood) -> String {
+    let about = topic.about.as_ref().map(|about| format!(" to fit \"{}\"", text::excerpt(about, 80)));
+    let like = topic.like.as_ref().map(|book| format!(" like {book}"));
+    let age = topic.age.map(|age| format!(" for a reader aged {age}"));
+    [about, like, age].into_iter().flatten().collect()
 }
 
 fn numbered(works: &[Holding]) -> String {

@@ -3,6 +3,7 @@
 use super::phrases::{bracketed, on_day};
 use crate::calendar::WEEKDAYS;
 use crate::operations::admin::calendar::{CalendarView, ClosureView};
+use crate::operations::admin::meaning::MeaningStatus;
 use crate::operations::discovery::information::Information;
 use crate::values::{Day, Money, text};
 
@@ -86,4 +87,18 @@ pub fn closure_text(closure: &ClosureView) -> String {
     let until = if closure.to == closure.from { String::new() } else { format!(" to {}", closure.to.in_words()) };
     let reason = closure.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
     format!("Closed {}{until}{reason}.", closure.from.in_words())
+}
+
+pub fn meaning_status(status: &MeaningStatus) -> String {
+    let MeaningStatus { titles_done, titles, .. } = status;
+    match &status.problem {
+        _ if !status.enabled => "Search by meaning is off: topics are found by their words alone.".to_owned(),
+        Some(problem) => format!(
+            "Search by meaning needs mending, by enabling it again: {problem} Topics are still found by their words."
+        ),
+        None if titles_done < titles => {
+            format!("Search by meaning is on, for {titles_done} of {titles} titles so far.")
+        }
+        None => format!("Search by meaning is on, for all {titles} titles."),
+    }
 }

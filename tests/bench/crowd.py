@@ -40,6 +40,7 @@ KINDS = {
     "long words and filters": [search(f"{name}={quote(' '.join(COMMON * 20)[:2000])}") for name in ("q", "author", "subject", "series", "audience")],
     "whole-catalogue scans": [search(query) for query in ("author=an", "sort=series&offset=10000", "q=of+the+and&sort=newest", "available=true&medium=dvd")],
     "pages of 1,000": [search(f"q={word}&limit=1000&offset=10000&sort=newest") for word in COMMON] + [search("limit=1000&offset=10000")],
+    "topics and browsing": [search(f"about={quote(' '.join(COMMON[at:] * 9))}&medium=book") for at in range(9)] + [request("/browse?by=author&starting=q")],
     "wrong sign-ins": [form("/sign-in", f"card=M{card}&pin=0000") for card in range(500)],
     "wrong tokens and addresses": [request("/api/loans", token="unknown"), request("/nowhere"), request("/site.css"), request("/api/openapi.json")],
 }
@@ -68,6 +69,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1) as beside:
         library = Library(args.bookdesk, Path(folder) / "library.db")
         library.fill(books(args.titles, args.seed))
+        library.run("search", "--about", "anything")
         token = library.run("token", "add", "bench")["token"]
 
         def measure(name: str, crowd: Callable[[Server], Any]) -> None:

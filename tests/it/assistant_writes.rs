@@ -21,7 +21,7 @@ fn tools_are_offered_by_role() {
             .as_array()
             .unwrap()
             .iter()
-            .skip(3)
+            .skip(5)
             .map(|tool| tool["function"]["name"].as_str().unwrap().to_owned())
             .collect::<Vec<_>>()
             .join(" ")

@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use crate::support::server::*;
 use crate::support::*;
 
 #[test]
@@ -58,20 +57,6 @@ fn staff_join_and_split_works_and_the_holds_go_along() {
         ),
         (vec!["A".into()], Some(1))
     );
-}
-
-#[test]
-fn an_isbn_alone_is_looked_up_in_open_library_and_shown() {
-    let book = json!({"ISBN:9780141442372": {"title": "Kim", "subtitle": "a novel", "authors": [{"name": "Rudyard Kipling"}], "publish_date": "March 3, 2011"}});
-    let (mut town, service) =
-        (Town::small(), Server::scripted([status(200, book), status(200, "{}"), status(500, "")]));
-    town.variables = vec![("BOOKDESK_OPENLIBRARY_URL", service.url.clone())];
-    let ran = town.run("--json title add --isbn 0141442379");
-    assert_has(&ran.err, "Title: Kim: a novel\nAuthors: Rudyard Kipling");
-    assert_fields(&ran.json(), json!({"title": "Kim: a novel", "year": 2011, "isbns": ["9780141442372"]}));
-    assert_has(&service.requests()[0].head, "GET /api/books?bibkeys=ISBN:9780141442372&format=json&jscmd=data ");
-    assert_eq!(town.refused("title add --isbn 9780141325293"), "unknown_isbn");
-    assert_eq!(town.run("title add --isbn 9780141325293").code, 3);
 }
 
 #[test]

@@ -42,6 +42,7 @@ fn every_command_is_in_the_reference_and_its_example_runs() {
             }
             town.write("books.csv", "title\nMiddlemarch\n");
             town.write("scans.txt", "30004\n");
+            town.write("box.txt", "9780141439518\n30500\n");
             if let Some(file) = example.strip_prefix("restore ") {
                 town.write(file, sample.read("library.db"));
             }
@@ -51,7 +52,8 @@ fn every_command_is_in_the_reference_and_its_example_runs() {
             if words[0] == "daily" {
                 town.on_the_real_day().all("daily --trust-clock");
             }
-            if !["serve", "mcp"].contains(&words[0]) {
+            // `meaning.rs` has the encoder that this one needs.
+            if !["serve", "mcp"].contains(&words[0]) && !example.starts_with("meaning enable") {
                 town.text(&example);
             }
         }

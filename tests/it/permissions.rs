@@ -73,6 +73,7 @@ fn every_command_admits_those_stated_and_nobody_else() {
             }
             town.write("books.csv", "title\nMiddlemarch\n");
             town.write("scans.txt", "30004\n");
+            town.write("box.txt", "9780141439518\n30500\n");
             if name == "daily" {
                 town.on_the_real_day();
             }

@@ -26,7 +26,7 @@ fn mcp_serves_only_the_tools_that_read() {
     );
     assert_eq!(
         each(&request("tools/list", json!({}))["result"]["tools"], "name"),
-        ["find_book", "availability", "library_information", "my_account"]
+        ["find_book", "books_about", "books_like", "availability", "library_information", "my_account"]
     );
     assert_eq!(
         request("tools/call", json!({"name": "availability", "arguments": {"isbn": "9780141439587"}}))["result"]["structuredContent"]

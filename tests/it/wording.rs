@@ -9,6 +9,7 @@ fn a_copy_that_is_to_be_fetched_for_a_hold_is_not_said_to_be_on_the_shelf() {
     let town = Town::sample();
     let work = town.json("title show `Never Let Me Go`");
     let page = town.serve("").visitor().get(&work["id"].as_str().unwrap().replace("work:", "/work/")).body;
+    let page = page.split("More like this").next().unwrap().to_owned();
     let asked = town.text("ask `Is Never Let Me Go in?`");
     for said in [page, work.to_string(), town.text("search `Never Let Me Go` --limit 1"), asked] {
         assert!(said.contains("set aside for a hold") && !said.to_lowercase().contains("on the shelf"), "{said}");

@@ -2,17 +2,39 @@
 import os
 import re
 import subprocess
+import threading
 from collections.abc import Iterator
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import pytest
 
 
+class OpenLibrary(BaseHTTPRequestHandler):
+    """Has one book. It stands in for the model hub too, so that no test asks a real service."""
+
+    def do_GET(self) -> None:
+        book = b'{"ISBN:9780141442372": {"title": "Kim", "authors": [{"name": "Rudyard Kipling"}]}, "description": "A spy."}'
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(book)
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+@pytest.fixture(scope="session")
+def services() -> dict[str, str]:
+    server = ThreadingHTTPServer(("127.0.0.1", 0), OpenLibrary)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return dict.fromkeys(["BOOKDESK_OPENLIBRARY_URL", "HF_ENDPOINT"], f"http://127.0.0.1:{server.server_port}")
+
+
 @pytest.fixture
-def demo() -> Iterator[SimpleNamespace]:
+def demo(services: dict[str, str]) -> Iterator[SimpleNamespace]:
     """Its `url`, and the `password`, `pins` and `token` that it prints."""
     command = [os.environ.get("BOOKDESK", "target/debug/bookdesk"), "--demo", "serve", "--listen", "127.0.0.1:0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env={}) as server:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=services) as server:
         said = ""
         while "token" not in said:
             line = server.stderr.readline()

@@ -113,6 +113,47 @@ def test_a_file_is_corrected_and_loaded_and_a_report_downloaded(browser: Browser
     assert "Gone Girl" in Path(download.value.path()).read_text()
 
 
+def test_titles_are_suggested_as_they_are_typed_and_reached_by_the_keyboard(browser: Browser, demo: Demo) -> None:
+    page = visitor(browser, demo)
+    page.goto("/")
+    page.get_by_label("Search or ask").press_sequentially("the hobi")
+    expect(page.get_by_label("Suggested titles").get_by_role("link").first).to_have_text("The Hobbit J.R.R. Tolkien")
+    assert faults(page, "suggestions") == []
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("The Hobbit")
+
+
+def test_on_a_phone_the_first_book_is_on_the_first_screen_and_filters_outlast_a_search(browser: Browser, demo: Demo) -> None:
+    page = visitor(browser, demo, viewport={"width": 375, "height": 667})
+    page.goto("/search?audience=children&available=true")
+    page.get_by_label("Search or ask").fill("a pig who is saved by a spider")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("on the shelf today, for children")
+    expect(page.get_by_role("link", name="Charlotte's Web")).to_be_in_viewport()
+
+
+def test_a_new_book_takes_two_scans_and_is_given_a_cover(browser: Browser, demo: Demo, tmp_path: Path) -> None:
+    staff = librarian(browser, demo)
+    staff.goto("/staff/titles/new")
+    for field, scanned in (("isbn", "9780141442372"), ("barcode", "K1")):
+        expect(staff.locator(":focus")).to_have_attribute("name", field)
+        staff.keyboard.type(scanned)
+        with staff.expect_navigation():
+            staff.keyboard.press("Enter")
+    expect(staff.get_by_role("status")).to_contain_text('Added "Kim", as the copy K1')
+    expect(staff.locator(":focus")).to_have_attribute("name", "isbn")
+    staff.screenshot(path=tmp_path / "cover.png", clip={"x": 0, "y": 0, "width": 180, "height": 270})
+    staff.goto("/staff/titles?q=kim")
+    staff.get_by_role("link", name="Kim", exact=True).click()
+    staff.get_by_text("Its cover").click()
+    staff.get_by_label("A picture").set_input_files(tmp_path / "cover.png")
+    staff.get_by_role("button", name="Upload").click()
+    staff.get_by_role("link", name="As members see it").click()
+    expect(staff.locator("img.cover")).to_have_js_property("naturalWidth", 180)
+    expect(staff.get_by_text("A spy.")).to_be_visible()
+
+
 def test_a_scanner_reads_the_printed_labels(browser: Browser, demo: Demo, tmp_path: Path) -> None:
     staff = librarian(browser, demo, device_scale_factor=3)
     staff.goto("/staff/titles/labels?barcodes=30113")
@@ -150,6 +191,8 @@ def test_every_page_is_accessible_and_fits_a_phone(browser: Browser, demo: Demo,
             found.extend(faults(page, f"{scheme} {path}"))
 
     visit(page, f"/ /search?q=the /search?author=austen /search?q=zzzz /work/{work} /about /nowhere /staff/sign-in /sign-in")
+    sequel = page.request.get("/api/availability/Catching Fire").json()["id"].removeprefix("work:")
+    visit(page, f"/browse /browse?by=medium /search?about=dragons&available=true /work/{sequel} /sign-in")
     sign_in(page, {"Card number": "M001", "PIN": demo.pins["M001"]})
     ask(page, "Is Emma in?")
     ask(page, "Can I borrow The Martian today?")
@@ -159,6 +202,6 @@ def test_every_page_is_accessible_and_fits_a_phone(browser: Browser, demo: Demo,
     upload(staff)
     found.extend(faults(staff, f"{scheme} /staff/import/review"))
     pages = f"""desk holds holds/slip?barcode=30113 members members/new members/show?card=m001 titles titles/new titles/{work}
-        titles/copy?barcode=30113 titles/labels?barcodes=30113 import reports notices rules password"""
+        titles/copy?barcode=30113 titles/labels?barcodes=30113 import reports notices rules rules/meaning password"""
     visit(staff, " ".join(["/staff", *(f"/staff/{path}" for path in pages.split())]))
     assert found == []

@@ -31,7 +31,12 @@ impl Document {
             series: details.series.as_deref().map(fold_title).unwrap_or_default(),
             numbers: fold_all(&mut details.series_number.iter().chain(&details.volume)),
             subjects: fold_all(&mut details.subjects.iter()),
-            variants: details.variant_titles.iter().map(|variant| fold_title(main_title(variant))).collect(),
+            variants: details
+                .variant_titles
+                .iter()
+                .chain(&details.upc)
+                .map(|variant| fold_title(main_title(variant)))
+                .collect(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Words that an author, subject or series must have, and the titles that could have them.
 
 use super::{posting, query::is_small, rank::run_together, spelling};
+use crate::catalogue::main_heading;
 use crate::db::{self, Conn, select};
 use crate::error::Result;
 use crate::values::text;
@@ -24,6 +25,8 @@ pub struct Wanted {
     words: Vec<Word>,
     /// The single letters that it begins with, run together.
     initials: String,
+    /// What was typed between quotation marks, which must be the whole heading.
+    heading: Option<String>,
 }
 
 struct Word {
@@ -52,10 +55,14 @@ impl Wanted {
             text::words(&folded).enumerate().filter(|(_, text)| only_small || !is_small(text)).map(word).collect();
         words.sort_by(|a, b| (b.text.len(), &a.text, a.is_initial).cmp(&(a.text.len(), &b.text, b.is_initial)));
         words.dedup_by(|a, b| a.text == b.text);
-        Self { words, initials }
+        let is_quoted = typed.trim().strip_prefix('"').is_some_and(|rest| rest.ends_with('"'));
+        Self { words, initials, heading: is_quoted.then_some(folded) }
     }
 
     pub fn is_in(&self, value: &str) -> bool {
+        if let Some(heading) = &self.heading {
+            return text::fold(main_heading(value)) == *heading;
+        }
         let value = text::fold(value);
         let held: Vec<&str> = text::words(&value).collect();
         // "J.R.R." is typed where the record has "JRR".

@@ -28,7 +28,7 @@ use self::{
 use super::{Medium, Title, titles};
 use crate::db::Conn;
 use crate::error::Result;
-use crate::values::TitleId;
+use crate::values::{TitleId, numbers, text};
 
 /// The first batch settles the best hit and the verdict. Later ones only fill pages.
 const FIRST_BATCH: usize = 20;
@@ -56,11 +56,17 @@ pub struct Search {
 impl Search {
     pub async fn start(conn: &mut Conn, typed: &str) -> Result<Self> {
         let mut search = Self::attempt(conn, typed, Effort::Quick).await?;
-        if !search.query.terms.is_empty()
-            && search.best.first().is_none_or(|hit| hit.fit.is_poor() && !hit.naming.is_exact())
-        {
+        let mut respelt = Vec::new();
+        for spelling in numbers::respellings(&search.query.folded) {
+            respelt.extend(Self::hits_as_respelt(conn, &spelling).await?);
+        }
+        let is_poor = |hit: &Hit| hit.fit.is_poor() && !hit.naming.is_exact();
+        if search.query.terms.is_empty() {
+            search.best = search.titles_of_punctuation(conn, typed).await?;
+        } else if search.best.first().into_iter().chain(&respelt).all(is_poor) {
             search = Self::attempt(conn, typed, Effort::Thorough).await?;
         }
+        search.add_hits(respelt);
         search.settle_for_close = !search.best.iter().any(|hit| hit.fit.has_all());
         let best = search.take_best();
         let read = best.len();
@@ -109,6 +115,35 @@ impl Search {
     /// Those of the titles that are hits, best first.
     pub fn hits_among(&self, titles: Vec<Title>) -> Vec<Title> {
         self.kept(self.ranked(titles)).into_iter().map(|hit| hit.title).collect()
+    }
+
+    /// With its numbers written the other way, a title is as good as named, but never exactly so.
+    async fn hits_as_respelt(conn: &mut Conn, spelling: &str) -> Result<Vec<Hit>> {
+        let mut hits = Self::attempt(conn, spelling, Effort::Quick).await?.best;
+        hits.retain(|hit| hit.fit.has_all() && !hit.fit.is_poor());
+        for hit in &mut hits {
+            hit.naming = hit.naming.max(Naming::Respaced);
+            hit.fit.cost += rank::cost::RESPELT_NUMBER;
+            hit.corrected.get_or_insert_with(|| spelling.to_owned());
+        }
+        Ok(hits)
+    }
+
+    fn add_hits(&mut self, hits: Vec<Hit>) {
+        if !hits.is_empty() {
+            self.best.extend(hits);
+            self.best.sort_by_key(|hit| hit.fit.cost);
+            let mut seen = foldhash::HashSet::default();
+            self.best.retain(|hit| seen.insert(hit.title.id));
+        }
+    }
+
+    /// A title such as "?" has no words, and so an empty key.
+    async fn titles_of_punctuation(&self, conn: &mut Conn, typed: &str) -> Result<Vec<Hit>> {
+        let marks = |written: &str| text::narrow(written).split_whitespace().collect::<String>();
+        let mut titles = titles::with_keys(conn, &[""]).await?;
+        titles.retain(|title| marks(&title.title) == marks(typed));
+        Ok(self.ranked(titles))
     }
 
     async fn attempt(conn: &mut Conn, typed: &str, effort: Effort) -> Result<Self> {

@@ -16,6 +16,7 @@ pub mod cost {
 
     pub const UNNAMED: i32 = 10;
     pub const RESPACED: i32 = 12;
+    pub const RESPELT_NUMBER: i32 = 5;
     /// In rough ranking, which sees only one half of two words that were run together.
     pub const HALF_A_WORD: i32 = 24;
     pub const MISSING: i32 = 120;

@@ -13,6 +13,7 @@ use crate::catalogue::{Medium, Title, main_title, same_author};
 use crate::values::{text, word_enum};
 
 word_enum! {
+    #[derive(Default)]
     Matched {
         /// The words are one work's title, with or without its author.
         Exact = "exact",
@@ -21,6 +22,7 @@ word_enum! {
         /// They fit more than one work, or nearly fit one: a person must choose.
         Several = "several",
         /// They name no work. Any results only have those words, or come close.
+        #[default]
         None = "none",
     }
 }

@@ -8,7 +8,8 @@ use super::titles::{Held, Pages};
 use crate::catalogue::{Copy, CopyStatus, Medium, Title, provenance};
 use crate::db::Conn;
 use crate::error::Result;
-use crate::exchange::import::marc_titles::{LOST_CODES, OUR_CODE, is_koha_copy};
+use crate::exchange::import::Import;
+use crate::exchange::import::marc_titles::{LOST_CODES, MarcReading, OUR_CODE, is_koha_copy};
 use crate::formats::marc::{Field, Record, RecordWriter};
 use crate::lending::Loan;
 use crate::values::text;
@@ -16,13 +17,28 @@ use crate::values::text;
 /// More go in further records with the same description, since ISO 2709 limits a record's length.
 const COPIES_PER_RECORD: usize = 250;
 /// The fields that `described` writes, which replace an original's once staff have edited the title.
-const DESCRIPTIVE: &str = "003 020 041 100 110 111 130 240 245 246 250 260 264 440 490 521 600 610 650 651 655 700 830";
+const DESCRIPTIVE: &str =
+    "003 020 041 100 110 111 130 240 245 246 250 260 264 440 490 521 600 610 650 651 655 700 800 830";
+/// These say more in an original than we keep of them, so ours replace them only if what we keep has changed.
+const CONTENT: [(&str, Kept); 5] = [
+    ("024", |title, _| title.details.upc.clone().unwrap_or_default()),
+    ("082", |title, _| title.details.class_number.clone().unwrap_or_default()),
+    ("300", |title, _| title.details.extent.clone().unwrap_or_default()),
+    ("520", |_, summary| summary.clone().unwrap_or_default()),
+    ("856", |title, _| title.details.links.join(" ")),
+];
+/// ISO 2709 limits a field to 9,999 bytes.
+const SUMMARY_PART_CHARS: usize = 2400;
+
+/// What we keep of one field, given a title and its summary.
+type Kept = fn(&Title, &Option<String>) -> String;
 
 pub async fn write(conn: &mut Conn, as_xml: bool, out: impl Write + Send) -> Result<usize> {
     let mut writer = RecordWriter::new(as_xml, out)?;
     let mut pages = Pages::new(conn).await?;
     let mut count = 0;
     let edited = provenance::changed_at_desk(conn).await?;
+    let reading = MarcReading::new(&Import::default())?;
     while let Some(page) = pages.next(conn).await? {
         count += page.len();
         let originals = provenance::originals(conn, page[0].title.id, page[page.len() - 1].title.id).await?;
@@ -30,7 +46,7 @@ pub async fn write(conn: &mut Conn, as_xml: bool, out: impl Write + Send) -> Res
             originals.into_iter().map(|row| (row.id, Record::from_stored(row.record))).collect();
         for held in page {
             let original = originals.remove(&held.title.id);
-            let description = description(&held, original.as_ref(), edited.contains(&held.title.id));
+            let description = description(&held, original.as_ref(), edited.contains(&held.title.id), &reading);
             let listed: Vec<Field> = original.iter().flat_map(Record::fields).filter(is_koha_copy).collect();
             for copies in held.copies.chunks(COPIES_PER_RECORD).chain(held.copies.is_empty().then_some(&[][..])) {
                 let mut record = description.clone();
@@ -42,9 +58,14 @@ pub async fn write(conn: &mut Conn, as_xml: bool, out: impl Write + Send) -> Res
     writer.finish().map(|()| count)
 }
 
-fn description(held: &Held, original: Option<&Record>, edited: bool) -> Record {
-    let ours = (original.is_none() || edited).then(|| described(&held.title));
-    let is_replaced = |field: &Field| edited && text::listed(DESCRIPTIVE, field.tag);
+fn description(held: &Held, original: Option<&Record>, edited: bool, reading: &MarcReading) -> Record {
+    let ours = (original.is_none() || edited).then(|| described(&held.title, held.summary.as_deref()));
+    let was = original.filter(|_| edited).and_then(|record| reading.read(record, &mut Vec::new()).ok());
+    let has_changed = |tag: &str| {
+        let kept = CONTENT.iter().find(|(own, _)| *own == tag).zip(was.as_ref());
+        kept.is_some_and(|((_, kept), was)| kept(&was.title, &was.summary) != kept(&held.title, &held.summary))
+    };
+    let is_replaced = |field: &Field| edited && (text::listed(DESCRIPTIVE, field.tag) || has_changed(field.tag));
     let is_work_link =
         |field: &Field| field.tag == "787" && field.first("o").is_some_and(|name| name.starts_with(OUR_CODE));
     let mut fields: Vec<Field> = original.iter().flat_map(|record| record.fields()).collect();
@@ -60,7 +81,7 @@ fn description(held: &Held, original: Option<&Record>, edited: bool) -> Record {
     record
 }
 
-fn described(title: &Title) -> Record {
+fn described(title: &Title, summary: Option<&str>) -> Record {
     let details = &title.details;
     let (kind, form) = match title.medium {
         Medium::Book => ("am", ' '),
@@ -84,7 +105,9 @@ fn described(title: &Title) -> Record {
         record.push_data(tag, indicators, subfields.iter().filter_map(|&(code, value)| Some((code, value?))));
     };
     title.isbns.iter().for_each(|isbn| push("020", "  ", &[('a', Some(isbn.as_str()))]));
+    push("024", "1 ", &[('a', details.upc.as_deref())]);
     push("041", "  ", &[('a', details.language.as_deref())]);
+    push("082", "04", &[('a', details.class_number.as_deref())]);
     let by_name = |name: &str| if name.contains(',') { "1 " } else { "0 " };
     title.authors.iter().take(1).for_each(|name| push("100", by_name(name), &[('a', Some(name))]));
     let (main, subtitle) =
@@ -99,11 +122,25 @@ fn described(title: &Title) -> Record {
         " 1",
         &[('b', details.publisher.as_deref()), ('c', title.year.map(|year| year.to_string()).as_deref())],
     );
+    push("300", "  ", &[('a', details.extent.as_deref())]);
     push("490", "0 ", &[('a', details.series.as_deref()), ('v', details.series_number.as_deref())]);
+    in_parts(summary.unwrap_or_default()).for_each(|part| push("520", "  ", &[('a', Some(part))]));
     push("521", "  ", &[('a', details.audience.as_deref())]);
+    push("521", "8 ", &[('a', details.reading_age.as_deref())]);
     details.subjects.iter().for_each(|subject| push("650", " 4", &[('a', Some(subject))]));
     title.authors.iter().skip(1).for_each(|name| push("700", by_name(name), &[('a', Some(name))]));
+    details.links.iter().for_each(|link| push("856", "4 ", &[('u', Some(link))]));
     record
+}
+
+/// Each ends at a space, where it has one.
+fn in_parts(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let limit = text.char_indices().nth(SUMMARY_PART_CHARS).map(|(at, _)| at);
+        let (part, rest) = text.split_at(limit.map_or(text.len(), |at| text[..at].rfind(' ').unwrap_or(at)));
+        text = rest.trim_start();
+        (!part.is_empty()).then_some(part)
+    })
 }
 
 /// The copy as it is today, with any other subfields that it had in the original.
@@ -124,6 +161,7 @@ fn push_copy(record: &mut Record, copy: &Copy, loan: Option<&Loan>, listed: &[Fi
         ('4', flag(copy.status == CopyStatus::Damaged)),
         ('7', flag(copy.reference)),
         ('c', location.or(copy.shelf.as_deref()).and_then(text::cleaned)),
+        ('h', copy.issue.clone()),
         ('o', copy.shelf_mark.clone()),
         ('p', Some(copy.barcode.to_string())),
         ('q', loan.map(|loan| loan.due_on.map_or("unknown".to_owned(), |due| due.to_string()))),

@@ -21,12 +21,14 @@ impl<'a> Cells<'a> {
         Self { layout, row, warnings: Vec::new() }
     }
 
-    /// Whether a cell that will be stored is not valid in the file's encoding. A subject can be done without.
+    /// Whether a cell that will be stored is not valid in the file's encoding. A subject or a summary can be
+    /// done without.
     pub fn is_garbled(&self) -> bool {
         let garbled = |at: &usize| self.row.cells.get(*at).is_some_and(|cell| cell.contains(UNREADABLE));
         (0..self.row.cells.len()).any(|at| garbled(&at))
-            && Field::all_in(self.layout.kind)
-                .any(|field| field != Field::Subjects && self.layout.columns_of(field).iter().any(garbled))
+            && Field::all_in(self.layout.kind).any(|field| {
+                !matches!(field, Field::Subjects | Field::Summary) && self.layout.columns_of(field).iter().any(garbled)
+            })
     }
 
     /// Refuses a row whose cells have slid out of their columns.
@@ -133,7 +135,7 @@ impl<'a> Cells<'a> {
             }
         }
         if items.iter().any(|item| item.contains(UNREADABLE)) {
-            self.warnings.push("a subject is not valid text in the file's encoding , and was left out".to_owned());
+            self.warnings.push("a subject is not valid text in the file's encoding, and was left out".to_owned());
         }
         let readable = items.iter().filter(|item| !item.contains(UNREADABLE) && item.len() <= MAX_FIELD_CHARS);
         let mut items: Vec<String> = readable.filter_map(|item| text::cleaned(item)).take(200).collect();

@@ -54,6 +54,14 @@ fields! {
         soggetti genere argomento",
     VariantTitles = "variant_titles" in "t": "varianttitle originaltitle alternativetitle othertitle titulooriginal \
         titreoriginal originaltitel titolooriginale",
+    Summary = "summary" in "t": "synopsis blurb description abstract annotation plot x520a 520a resumen sinopsis resumo \
+        sinopse resume zusammenfassung klappentext beschreibung descripcion descricao descrizione trama",
+    ReadingAge = "reading_age" in "t": "interestage ages x521a 521a",
+    Extent = "extent" in "t": "physicaldescription collation pages numberofpages pagecount x300a 300a",
+    ClassNumber = "class_number" in "t": "x082a 082a",
+    Upc = "upc" in "t": "x024a 024a",
+    Links = "links" in "t": "x856u 856u",
+    Issue = "issue" in "t": "enumchron",
     Record = "record" in "t": "bookdeskrecord recordid biblionumber bookid sourceid id uuid",
     Work = "bookdesk_work" in "t": "",
     Copies = "copies" in "t": "ownedcopies numberofcopies noofcopies totalcopies copycount numcopies quantity qty stock \

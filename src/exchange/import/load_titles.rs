@@ -6,6 +6,7 @@ use tokio::task::JoinHandle;
 use super::batches::Raw;
 use super::known_titles::{Added, Entry, Known, Marks};
 use super::listing::{ListedCopy, Listing, Out};
+use super::load_summaries::Summaries;
 use super::merging::{merge_copy, merged};
 use super::run::{Loader, Run};
 use crate::catalogue::provenance::{self, Original};
@@ -61,6 +62,7 @@ struct Batch {
     first_copy: i64,
     changed_copies: Vec<(usize, usize)>,
     originals: Vec<Original>,
+    summaries: Summaries,
     loans: Vec<Loan>,
 }
 
@@ -280,7 +282,11 @@ impl Loader for Titles {
             .filter(|copy| !copy.labelled && !copy.barcode_key.is_empty())
             .map(|copy| copy.barcode_key.clone())
             .collect();
-        self.batch = Batch { known, listed, first_copy: self.next.copy, ..Batch::default() };
+        let summaries = match listings.iter().any(|listing| listing.summary.is_some()) {
+            true => Summaries::of_titles(&mut run.tx.conn, known.entries.iter().map(|entry| entry.title.id)).await?,
+            false => Summaries::default(),
+        };
+        self.batch = Batch { known, listed, summaries, first_copy: self.next.copy, ..Batch::default() };
         Ok(())
     }
 
@@ -303,10 +309,14 @@ impl Loader for Titles {
             (title.id, found.is_some() && title.details.checksum.is_some())
         };
         let is_first = !std::mem::replace(&mut self.seen(id).matched, true);
+        let corrects = is_first && found.is_some_and(|(_, sure)| sure);
+        let has_new_summary = listing.summary.is_some()
+            && !self.changed_at_desk.contains(&id)
+            && self.batch.summaries.offer(id, listing.summary.take(), corrects);
         match found {
             None => run.report.counts.titles_added += 1,
-            Some((_, sure)) => {
-                let changed = self.update_title(at, &listing.title, sure && is_first);
+            Some(_) => {
+                let changed = self.update_title(at, &listing.title, corrects) || has_new_summary;
                 run.report.counts.titles_updated +=
                     usize::from(changed && id.0 < self.first.title && self.updated.insert(id));
             }
@@ -328,7 +338,8 @@ impl Loader for Titles {
     }
 
     async fn flush(&mut self, run: &mut Run) -> Result<()> {
-        let Batch { known, first_copy, changed_copies, originals, loans, .. } = std::mem::take(&mut self.batch);
+        let Batch { known, first_copy, changed_copies, originals, summaries, loans, .. } =
+            std::mem::take(&mut self.batch);
         let changed: Vec<Copy> =
             changed_copies.iter().map(|&(at, index)| known.entries[at].copies[index].clone()).collect();
         let mut titles = Vec::with_capacity(known.entries.len());
@@ -344,6 +355,7 @@ impl Loader for Titles {
         }
         copies.sort_by_key(|copy| copy.id);
         titles::add_many(&mut run.tx.conn, &titles, self.added.is_none()).await?;
+        summaries.write(&mut run.tx, TitleId(self.first.title)).await?;
         db::insert_many(&mut run.tx.conn, &copies).await?;
         db::insert_many(&mut run.tx.conn, &loans).await?;
         let (older, new): (Vec<_>, Vec<_>) =

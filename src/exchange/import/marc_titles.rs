@@ -2,11 +2,11 @@
 
 use super::headings::{Field as Mapped, Kind};
 use super::listing::{ListedCopy, Listing, MAX_COPIES, Out};
-use super::{request::Import, tidy_titles};
-use crate::catalogue::{Copy, CopyStatus, Medium, Title, language_code, title_key};
+use super::{marc_description::Fields, request::Import};
+use crate::catalogue::{Copy, CopyStatus, Medium};
 use crate::error::{Refusal, Result as Outcome};
 use crate::formats::marc::{Field, Record};
-use crate::values::{IsbnCell, text, year_in};
+use crate::values::{IsbnCell, text};
 
 /// In 003 of the records that we write, whose text needs no tidying.
 pub const OUR_CODE: &str = "bookdesk";
@@ -39,14 +39,15 @@ impl MarcReading {
             Some((tag.to_owned(), text::cleaned(&codes.replace('$', ""))?))
         };
         let unclear = |written: &str| {
-            let how = "one of barcode, shelf, branch, shelf_mark, item_type, price, due and note, all from one field, as in 'barcode=949$i'";
+            let how = "one of barcode, shelf, branch, shelf_mark, item_type, price, due, note and issue, all from one field, as in 'barcode=949$i'";
             Refusal::invalid("invalid_map", format!("\"{written}\" doesn't fit a MARC file; map {how}."))
         };
         let mut mapped: Option<CopyField> = None;
         for (field, written) in request.maps(Kind::Titles)? {
             let (tag, codes) = place(written).ok_or_else(|| unclear(written))?;
             let of_copies = mapped.get_or_insert(CopyField { tag: tag.clone(), parts: Vec::new() });
-            if of_copies.tag != tag || ![Barcode, Shelf, Branch, ShelfMark, ItemType, Price, Due, Note].contains(&field)
+            if of_copies.tag != tag
+                || ![Barcode, Shelf, Branch, ShelfMark, ItemType, Price, Due, Note, Issue].contains(&field)
             {
                 return Err(unclear(&format!("{field}={written}")).into());
             }
@@ -75,6 +76,7 @@ impl MarcReading {
                         (Price, "g"),
                         (Due, "q"),
                         (Note, "x"),
+                        (Issue, "h"),
                     ],
                 ),
                 field(
@@ -123,6 +125,7 @@ impl MarcReading {
         let mut listing = Listing { title, is_whole_record: true, ..Listing::default() };
         let numbers = fields.values(if unimarc { "010" } else { "020" }, "a").collect::<Vec<_>>().join("|");
         listing.set_isbns(IsbnCell::read(&numbers), warnings);
+        listing.set_summary(&fields.summary(unimarc), warnings);
         let shared_work = fields.values("787", "o").find_map(|name| name.strip_prefix("bookdesk ")).map(str::to_owned);
         listing.work = shared_work.or(ours.then(String::new));
         listing.copies = self.copies(&fields, unimarc, warnings)?;
@@ -192,6 +195,7 @@ fn copy(field: &Field, layout: &CopyField, warnings: &mut Vec<String>) -> Result
         item_type: part(Mapped::ItemType),
         price: part(Mapped::Price).and_then(|price| price.parse().ok()),
         note: part(Mapped::Note),
+        issue: part(Mapped::Issue),
         ..Copy::default()
     };
     if let Some(barcode) = part(Mapped::Barcode) {
@@ -222,151 +226,4 @@ fn copy(field: &Field, layout: &CopyField, warnings: &mut Vec<String>) -> Result
     });
     // Koha leaves the due date on a copy that was never brought back.
     Ok(ListedCopy { out: out.filter(|_| copy.status == CopyStatus::InStock), copy })
-}
-
-struct Fields<'a>(Vec<Field<'a>>);
-
-impl<'a> Fields<'a> {
-    /// `tags` are separated by spaces.
-    fn all(&self, tags: &str) -> impl Iterator<Item = Field<'a>> {
-        self.0
-            .iter()
-            .copied()
-            .filter(move |field| tags.as_bytes().chunks(4).any(|tag| tag[..3] == *field.tag.as_bytes()))
-    }
-
-    fn first(&self, tags: &str) -> Option<Field<'a>> {
-        self.all(tags).next()
-    }
-
-    fn control(&self, tag: &str) -> Option<&'a str> {
-        self.first(tag).map(|field| field.content)
-    }
-
-    fn values(&self, tags: &str, codes: &'a str) -> impl Iterator<Item = &'a str> {
-        self.all(tags).flat_map(move |field| field.all(codes))
-    }
-
-    /// For each of the fields, its subfields run together and tidied.
-    fn texts(&self, tags: &str, codes: &'a str, between: &str, verbatim: bool) -> Vec<String> {
-        let joined = |field: Field<'a>| tidied(&field.all(codes).collect::<Vec<_>>().join(between), verbatim);
-        let mut texts: Vec<String> = self.all(tags).filter_map(joined).take(200).collect();
-        text::dedup(&mut texts);
-        texts
-    }
-
-    fn marc21_title(&self, ours: bool) -> Option<Title> {
-        let one = |tags: &str, codes| self.values(tags, codes).next().and_then(|value| tidied(value, ours));
-        let statement = self.first("245")?;
-        let written = title_statement(&statement, ours)?;
-        let mut title = if ours { Title::named(written) } else { tidy_titles::title(&written) };
-        title.authors.0 = [self.texts("100 110 111", "ab", " ", ours), self.texts("700", "a", " ", ours)].concat();
-        let fixed = self.control("008").unwrap_or_default();
-        title.year = self
-            .values("264 260", "c")
-            .chain(fixed.get(7..11).filter(|year| year.starts_with(['1', '2'])))
-            .find_map(year_in);
-        let series = ["490", "440", "830"].into_iter().find_map(|tag| self.first(tag));
-        let original_script =
-            self.all("880").filter(|field| field.first("6").is_some_and(|link| link.starts_with("245")));
-        let mut variants: Vec<String> = original_script.filter_map(|field| title_statement(&field, false)).collect();
-        variants.extend(self.texts("246 240 130", "a", " ", ours));
-        variants.retain(|variant| ours || title_key(variant) != title.title_key);
-
-        let details = &mut title.details.0;
-        if let Some(series) = series {
-            details.series = series.first("a").and_then(|name| tidied(name, ours));
-            details.series_number = series.first("v").and_then(|number| tidied(number, ours));
-        }
-        details.volume = statement.first("n").and_then(|number| tidied(number, ours));
-        details.edition = one("250", "a");
-        details.publisher = one("264 260", "b");
-        details.language = self.values("041", "a").filter(|_| ours).chain(fixed.get(35..38)).find_map(language_code);
-        details.audience = one("521", "a").filter(|_| ours).or_else(|| {
-            let audiences = [("abcj", "children"), ("d", "teen"), ("e", "adult")];
-            let code = fixed.get(22..23)?;
-            audiences.into_iter().find(|(codes, _)| codes.contains(code)).map(|(_, audience)| audience.to_owned())
-        });
-        details.subjects = self.texts("600 610 650 651 655", "avxyz", " -- ", ours);
-        details.variant_titles = variants;
-        Some(title)
-    }
-
-    fn unimarc_title(&self) -> Option<Title> {
-        let one = |tags: &str, codes| self.values(tags, codes).next().and_then(|value| tidied(value, false));
-        let statement = self.first("200")?;
-        let parts: Vec<&str> =
-            statement.all("a").take(1).chain(statement.all("ie")).map(tidy_titles::without_full_stop).collect();
-        let mut title = Title::named(text::cleaned(tidy_titles::without_end_marks(&parts.join(": ")))?);
-        title.authors.0 = self.texts("700 701 710 711", "ab", ", ", false);
-        title.year = self
-            .values("210 214", "d")
-            .chain(self.values("100", "a").filter_map(|coded| coded.get(9..13)))
-            .find_map(year_in);
-        let details = &mut title.details.0;
-        // A 225 is mostly a publisher's collection; the set that a volume belongs to is in 461.
-        (details.series, details.series_number) = (one("461", "t"), one("461", "v"));
-        details.volume = one("200", "h");
-        details.edition = one("205", "a");
-        details.publisher = one("210 214", "c");
-        details.language = self.values("101", "a").find_map(language_code);
-        details.subjects = self.texts("600 601 606 607 608", "ajxyz", " -- ", false);
-        details.variant_titles = self.texts("454 500 510 517", "at", " ", false);
-        Some(title)
-    }
-
-    fn medium(&self, kind: u8, level: u8, ours: bool) -> Medium {
-        let says = |medium: Medium, tags: &str, codes| {
-            self.values(tags, codes).any(|text| Medium::described(text) == Some(medium))
-        };
-        let form = self.control("008").and_then(|fixed| fixed.get(23..24));
-        match kind {
-            b'g' => Medium::Dvd,
-            b'i' => Medium::Audio,
-            b'j' => Medium::Music,
-            b'r' | b'o' => Medium::Other,
-            _ if level == b's' => Medium::Magazine,
-            _ if form == Some("d")
-                || (!ours
-                    && says(Medium::LargePrint, "245 250 300 340 205", "abhn")
-                    && !says(Medium::LargePrint, "245", "ab")) =>
-            {
-                Medium::LargePrint
-            }
-            _ if form == Some("o") => Medium::Ebook,
-            _ => Medium::Book,
-        }
-    }
-}
-
-/// The title and subtitle of a 245, or of its twin in another script.
-fn title_statement(field: &Field, verbatim: bool) -> Option<String> {
-    let mut title = String::new();
-    let codes = if field.first("a").is_some() { "abp" } else { "bkfpgs" };
-    for (code, value) in field.subfields().filter(|(code, _)| codes.contains(*code)) {
-        let value = text::clean(value);
-        if !title.is_empty() {
-            let mark = title.trim_end().chars().last().filter(|mark| "=;".contains(*mark));
-            title.truncate(tidy_titles::without_full_stop(&title).len());
-            title += match (code, mark) {
-                (_, Some('=')) => ": ",
-                (_, Some(_)) => "; ",
-                ('p', _) => ". ",
-                _ if value.starts_with("or, ") || value.starts_with("or ") => ", ",
-                _ => ": ",
-            };
-        }
-        title += value.trim_start_matches(|c| !verbatim && ":=; ".contains(c));
-    }
-    tidied(&title, verbatim)
-}
-
-fn tidied(value: &str, verbatim: bool) -> Option<String> {
-    let value = text::clean(value);
-    let value = if verbatim {
-        &value
-    } else {
-        tidy_titles::without_full_stop(value.trim_end_matches(['\u{200e}', '\u{200f}', '\u{202c}']))
-    };
-    (!value.is_empty()).then(|| value.to_owned())
 }

@@ -15,6 +15,10 @@ pub(super) fn merged(old: &Title, new: &Title, corrects: bool) -> Title {
     update(&mut details.publisher, &new.publisher, corrects);
     update(&mut details.edition, &new.edition, corrects);
     update(&mut details.audience, &new.audience, corrects);
+    update(&mut details.reading_age, &new.reading_age, corrects);
+    update(&mut details.extent, &new.extent, corrects);
+    update(&mut details.class_number, &new.class_number, corrects);
+    update(&mut details.upc, &new.upc, corrects);
     update(&mut details.series, &new.series, false);
     update(&mut details.series_number, &new.series_number, false);
     update(&mut details.language, &new.language, false);
@@ -22,7 +26,11 @@ pub(super) fn merged(old: &Title, new: &Title, corrects: bool) -> Title {
     if details.checksum != old.details.checksum {
         details.source_id = new.source_id.clone();
     }
-    for (list, new) in [(&mut details.subjects, &new.subjects), (&mut details.variant_titles, &new.variant_titles)] {
+    for (list, new) in [
+        (&mut details.subjects, &new.subjects),
+        (&mut details.variant_titles, &new.variant_titles),
+        (&mut details.links, &new.links),
+    ] {
         list.extend(new.iter().cloned());
         text::dedup(list);
     }
@@ -35,6 +43,7 @@ pub(super) fn merge_copy(copy: &mut Copy, new: Copy, corrects: bool) {
     update(&mut copy.item_type, &new.item_type, corrects);
     update(&mut copy.shelf, &new.shelf, corrects);
     update(&mut copy.shelf_mark, &new.shelf_mark, corrects);
+    update(&mut copy.issue, &new.issue, corrects);
     update(&mut copy.price, &new.price, corrects);
     update(&mut copy.note, &new.note, corrects);
 }

@@ -134,6 +134,23 @@ fn designated_medium(remark: &str) -> Option<Medium> {
     Medium::described(remark).filter(|_| text::listed(DESIGNATIONS, &text::fold(remark).replace(' ', "")))
 }
 
+/// A publisher's summary often comes as HTML. Any other `<` is text.
+pub fn without_markup(written: &str) -> String {
+    const TAGS: &str = "p br div span b i u em strong a ul ol li h1 h2 h3 h4 font blockquote";
+    let mut parts = written.split('<');
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let name = part.trim_start_matches('/').split(['>', ' ', '/']).next().unwrap_or_default().to_lowercase();
+        match part.split_once('>').filter(|_| text::listed(TAGS, &name)) {
+            Some((_, after)) if text::listed("b i u em strong a span", &name) => plain.push_str(after),
+            Some((_, after)) => plain.extend([" ", after]),
+            None => plain.extend(["<", part]),
+        }
+    }
+    let plain = plain.replace("&nbsp;", " ");
+    quick_xml::escape::unescape(&plain).map(String::from).unwrap_or(plain)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,8 +2,10 @@
 
 use super::copy_status::{self, Status};
 use super::listing::{ListedCopy, Listing, MAX_COPIES, Out};
-use super::{cells::Cells, headings::Field, tidy_titles};
-use crate::catalogue::{Copy, Medium, Title, language_code, title_key};
+use super::{cells::Cells, cells::without_number_dress, headings::Field, tidy_titles};
+use crate::catalogue::{Copy, Medium, Title, is_web_address, language_code, title_key};
+use crate::formats::split_list;
+use crate::operations::edited_fields::MAX_FIELD_CHARS;
 use crate::values::{Money, text, year_in};
 
 /// `default_copies` is how many copies a row stands for when it gives no count.
@@ -12,11 +14,23 @@ pub fn read(cells: &mut Cells, default_copies: usize) -> Result<Listing, String>
     let mut listing = Listing { title: title(cells)?, is_whole_record: verbatim, ..Listing::default() };
     let isbns = cells.isbns();
     listing.set_isbns(isbns, &mut cells.warnings);
+    match cells.raw(Field::Summary).next() {
+        Some(summary) if verbatim => listing.set_summary(summary, &mut cells.warnings),
+        // LibraryThing's summary is only the title and its author.
+        Some(summary) if !is_citation(summary, &listing.title) => {
+            listing.set_summary(&tidy_titles::without_markup(summary), &mut cells.warnings);
+        }
+        _ => {}
+    }
     (listing.copies, listing.at_least) = copies(cells, default_copies)?;
     if verbatim {
         listing.work = Some(cells.text(Field::Work)?.unwrap_or_default());
     }
     Ok(listing)
+}
+
+fn is_citation(summary: &str, title: &Title) -> bool {
+    summary.strip_prefix(&title.title).is_some_and(|rest| rest.starts_with(" by ") && rest.ends_with(')'))
 }
 
 fn title(cells: &mut Cells) -> Result<Title, String> {
@@ -47,6 +61,15 @@ fn title(cells: &mut Cells) -> Result<Title, String> {
     details.publisher = cells.text(Field::Publisher)?.or(imprint.as_deref().and_then(publisher_in));
     details.language = cells.raw(Field::Language).next().and_then(language_code);
     details.audience = cells.text(Field::Audience)?;
+    let brief = |field| cells.raw(field).next().map(|cell| text::excerpt(cell, MAX_FIELD_CHARS - 1));
+    details.reading_age = brief(Field::ReadingAge);
+    details.class_number = brief(Field::ClassNumber);
+    details.upc = brief(Field::Upc).map(|code| without_number_dress(&code).to_owned());
+    details.extent = brief(Field::Extent).and_then(|extent| match without_number_dress(&extent).parse::<u32>() {
+        Ok(pages) if !verbatim => (pages > 0).then(|| text::count(pages, "page", "pages")),
+        _ => Some(extent),
+    });
+    details.links = cells.raw(Field::Links).flat_map(split_list).filter(|link| is_web_address(link)).collect();
     details.source_id = cells.code(Field::Record)?;
     details.subjects = cells.list(Field::Subjects);
     if verbatim {
@@ -102,6 +125,7 @@ fn copies(cells: &mut Cells, default_copies: usize) -> Result<(Vec<ListedCopy>, 
         item_type: cells.text(Field::ItemType)?,
         shelf: text::cleaned(&shelf.join(", ")),
         shelf_mark: cells.text(Field::ShelfMark)?,
+        issue: cells.code(Field::Issue)?,
         price: cells.money(Field::Price).filter(|&price| price >= Money::ZERO),
         note: cells.raw(Field::Note).next().map(|note| text::excerpt(note, 2000)),
         ..Copy::default()

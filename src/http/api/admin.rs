@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::route_table::{Api, Nothing, PAGE};
 use crate::access::Action::*;
+use crate::catalogue::topics::encoder_files::Origin;
 use crate::http::fields::invalid;
-use crate::operations::admin::{calendar, policy, settings, undo};
+use crate::operations::admin::{calendar, meaning, policy, settings, undo};
 use crate::operations::reports::{lists, lists::AskReport, log, overview};
 use crate::operations::{circulation::outbox, discovery::information};
 use crate::values::Day;
@@ -40,6 +41,16 @@ pub(super) fn add_to(api: &mut Api) {
         settings::show(&call.library, &call.actor).await
     });
     api.operation("PATCH /api/settings", ChangeSettings, "Change settings", settings::change);
+    api.json("GET /api/meaning", ShowMeaning, "How search by meaning stands", async |call, Nothing {}| {
+        meaning::status(&call.library, &call.actor).await
+    });
+    let summary = "Fetch the encoder; the titles are then read in the background";
+    api.json("POST /api/meaning/enable", SetMeaning, summary, async |call, Nothing {}| {
+        meaning::enable(&call.library, &call.actor, &Origin::Hub(call.app.options.hub_url.clone())).await
+    });
+    api.json("POST /api/meaning/disable", SetMeaning, "Search topics by words alone", async |call, Nothing {}| {
+        meaning::disable(&call.library, &call.actor).await
+    });
     api.json("GET /api/overview", ReadReports, "Loans by week, overdue loans and queues", async |call, Nothing {}| {
         overview::overview(&call.library, &call.actor).await
     });

@@ -7,9 +7,15 @@ use super::route_table::{Api, Nothing};
 use crate::access::{Action::*, Actor};
 use crate::assistant::Memory;
 use crate::catalogue::CopyStatus;
+use crate::exchange::lookup;
 use crate::http::assistant::{self, Asker};
-use crate::operations::cataloguing::{copies, titles, works};
-use crate::operations::discovery::{availability, availability::AskAvailability, find};
+use crate::operations::cataloguing::{copies, covers, new_books, titles, works};
+use crate::operations::discovery::{availability, availability::AskAvailability, browse, find, related};
+
+#[derive(Deserialize, JsonSchema)]
+struct Scanned {
+    isbn: String,
+}
 
 #[derive(Deserialize, JsonSchema)]
 struct Question {
@@ -20,6 +26,12 @@ pub(super) fn add_to(api: &mut Api) {
     api.json("GET /api/search", Browse, "Search the catalogue", async |call, request| {
         find::find(&call.library, request).await
     });
+    api.json(
+        "GET /api/browse",
+        Browse,
+        "Subjects, authors, audiences or formats, with counts",
+        async |call, request| browse::browse(&call.library, request).await,
+    );
     api.json("GET /api/availability/{book}", Browse, "Whether a book is in; if not, when", async |call, request| {
         availability::availability(&call.library, &call.actor, AskAvailability { book: call.subject, ..request }).await
     });
@@ -30,7 +42,26 @@ pub(super) fn add_to(api: &mut Api) {
     api.json("GET /api/titles/{book}", Browse, "A work's editions and copies", async |call, Nothing {}| {
         titles::show(&call.library, &call.subject).await
     });
+    api.json(
+        "GET /api/titles/{book}/related",
+        Browse,
+        "Other formats, the series, and like books",
+        async |call, Nothing {}| related::related(&call.library, &call.subject).await,
+    );
     api.operation("POST /api/titles", AddTitle, "Add a title", titles::add);
+    api.json(
+        "POST /api/look-up",
+        LookUpIsbn,
+        "Ask other catalogues for an ISBN's record",
+        async |call, Scanned { isbn }| {
+            let given = titles::TitleFields { isbns: vec![isbn], ..Default::default() };
+            lookup::complete(&call.library, &call.actor, &call.app.options.sources, given).await
+        },
+    );
+    api.operation("POST /api/new-books", AddTitle, "Add a copy, with its title if that is new", new_books::receive);
+    api.json("DELETE /api/titles/{book}/cover", SetCover, "Go back to the drawn cover", async |call, Nothing {}| {
+        covers::set(&call.library, &call.actor, &call.subject, None).await
+    });
     api.json("PATCH /api/titles/{book}", EditTitle, "Correct a title", async |call, request| {
         titles::edit(&call.library, &call.actor, &call.subject, request).await
     });

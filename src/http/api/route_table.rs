@@ -169,7 +169,7 @@ pub async fn receive(mut incoming: Incoming, input: Input, shape: &Shape) -> Res
         Input::Query | Input::File => shape.typed(&query)?,
     };
     let length = incoming.header(header::CONTENT_LENGTH).and_then(|length| length.parse().ok());
-    files::require_small_enough(length.unwrap_or(0))?;
+    files::require_small_enough(length.unwrap_or(0), files::largest_upload(incoming.permission.action))?;
     let Incoming { app, subject, client, slot, body, .. } = incoming;
     Ok((ApiRequest { app, library, actor, subject, client, slot, body }, request))
 }

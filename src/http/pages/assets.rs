@@ -1,4 +1,4 @@
-//! The style sheet and the icon, which are built in.
+//! The style sheet, the script and the icon, which are built in.
 
 use std::sync::LazyLock;
 
@@ -11,6 +11,12 @@ pub const STYLES: &str = concat!(
 
 pub const ICON: &str = include_str!("../assets/icon.svg");
 
+pub const SCRIPT: &str = include_str!("../assets/suggest.js");
+
+pub static STYLES_ADDRESS: LazyLock<String> = LazyLock::new(|| address("/site.css", STYLES));
+pub static SCRIPT_ADDRESS: LazyLock<String> = LazyLock::new(|| address("/suggest.js", SCRIPT));
+
 /// It changes with the file, so that a browser can keep the file for good.
-pub static STYLES_ADDRESS: LazyLock<String> =
-    LazyLock::new(|| format!("/site.css?{:08x}", crc32fast::hash(STYLES.as_bytes())));
+fn address(path: &str, content: &str) -> String {
+    format!("{path}?{:08x}", crc32fast::hash(content.as_bytes()))
+}

@@ -1,4 +1,4 @@
-//! The pages: HTML made on the server, with no script. A form is posted to an action, which sends the browser on.
+//! The pages: HTML made on the server, which works without script. A form is posted to an action, which sends the browser on.
 
 mod addresses;
 mod assets;
@@ -17,9 +17,10 @@ use crate::error::Error;
 pub fn routes() -> Vec<Route> {
     let mut site = Site::default();
     site.asset("/site.css", "text/css; charset=utf-8", assets::STYLES);
+    site.asset("/suggest.js", "text/javascript; charset=utf-8", assets::SCRIPT);
     site.asset("/icon.svg", "image/svg+xml", assets::ICON);
     // Every filter makes another address, so a crawler would never finish.
-    site.asset("/robots.txt", "text/plain", "User-agent: *\nDisallow: /search\nDisallow: /api/\n");
+    site.asset("/robots.txt", "text/plain", "User-agent: *\nDisallow: /search\nDisallow: /browse\nDisallow: /api/\n");
     public::add_to(&mut site);
     staff::add_to(&mut site);
     site.0

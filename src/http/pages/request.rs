@@ -47,10 +47,11 @@ impl PageRequest {
         let session = unless_signed_out(&app, &library, incoming.session.take()).await?;
         let actor =
             session.as_ref().and_then(|session| session.who.as_ref()).map_or(Actor::Public, |who| who.actor.clone());
+        let action = incoming.permission.action;
         let has_file = incoming.header(header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with("multipart/"));
         let (fields, upload) = match is_post {
             false => (Fields::of_query(incoming.query()), None),
-            true if has_file && incoming.permission.action == Action::Import && actor.may(Action::Import) => {
+            true if has_file && matches!(action, Action::Import | Action::SetCover) && actor.may(action) => {
                 with_file(&mut incoming).await?
             }
             true => (Fields::of_form(&incoming.small_body().await?)?, None),
@@ -181,7 +182,9 @@ async fn with_file(incoming: &mut Incoming) -> Result<(Fields, Option<Arc<Upload
         if fields.0.len() > 16 {
             return Err(too_much());
         } else if let Some(name) = part.file_name().map(str::to_owned) {
-            upload = Some(Arc::new(Upload::receive(&name, part).await?));
+            upload = Some(Arc::new(
+                Upload::receive(&name, part, crate::http::files::largest_upload(incoming.permission.action)).await?,
+            ));
             continue;
         }
         let mut value = Vec::new();

@@ -6,6 +6,7 @@ pub mod check;
 pub mod credentials;
 pub mod daily;
 pub mod init;
+pub mod meaning;
 pub mod policy;
 pub mod settings;
 pub mod undo;

@@ -38,6 +38,9 @@ pub struct CopyFields {
     /// Its call number
     #[arg(long, value_name = "MARK")]
     pub shelf_mark: Option<String>,
+    /// Which issue of a magazine it is
+    #[arg(long)]
+    pub issue: Option<String>,
     /// What a member who loses it is charged
     #[arg(long, value_name = "AMOUNT")]
     pub price: Option<String>,
@@ -67,6 +70,8 @@ pub struct CopyView {
     pub item_type: Option<String>,
     pub shelf: Option<String>,
     pub shelf_mark: Option<String>,
+    /// Of a magazine.
+    pub issue: Option<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -176,7 +181,7 @@ pub async fn put_back_in_stock(library: &Library, actor: &Actor, copy: &str) -> 
     finish(tx, stock.work(), &copy).await
 }
 
-async fn add_to(mut tx: Tx, title: &Title, request: CopyFields) -> Result<CopyRecord> {
+pub(super) async fn add_to(mut tx: Tx, title: &Title, request: CopyFields) -> Result<CopyRecord> {
     let mut copy = Copy { title_id: title.id, ..Copy::default() };
     copy.set_barcode(numbering::given_or_next(&mut tx.conn, request.barcode.clone(), GENERATED_PREFIX).await?);
     request.apply(&mut copy)?;
@@ -239,6 +244,10 @@ async fn record(conn: &mut crate::db::Conn, stock: &Stock, copy: &Copy, today: D
 }
 
 impl CopyView {
+    /// What tells it from its neighbours on the shelf: its shelf mark, and its issue.
+    pub fn mark(&self) -> Option<String> {
+        [&self.shelf_mark, &self.issue].into_iter().flatten().cloned().reduce(|mark, issue| format!("{mark}, {issue}"))
+    }
     pub(crate) fn of(stock: &Stock, copy: &Copy, whereabouts: CopyState) -> Self {
         Self {
             barcode: copy.barcode.clone(),
@@ -250,6 +259,7 @@ impl CopyView {
             item_type: copy.item_type.clone(),
             shelf: copy.shelf.clone(),
             shelf_mark: copy.shelf_mark.clone(),
+            issue: copy.issue.clone(),
         }
     }
 }
@@ -260,6 +270,7 @@ impl CopyFields {
         edited_fields::set(&mut copy.item_type, "item type", self.item_type.as_ref())?;
         edited_fields::set(&mut copy.shelf, "shelf", self.shelf.as_ref())?;
         edited_fields::set(&mut copy.shelf_mark, "shelf mark", self.shelf_mark.as_ref())?;
+        edited_fields::set(&mut copy.issue, "issue", self.issue.as_ref())?;
         edited_fields::set(&mut copy.price, "price", self.price.as_ref())?;
         edited_fields::set(&mut copy.note, "note", self.note.as_ref())
     }

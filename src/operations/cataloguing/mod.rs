@@ -1,7 +1,9 @@
 //! Adding and correcting titles and copies, one at a time.
 
 pub mod copies;
+pub mod covers;
 pub mod labels;
-pub mod lookup;
+pub mod new_books;
+mod title_fields;
 pub mod titles;
 pub mod works;

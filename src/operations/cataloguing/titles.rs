@@ -1,71 +1,21 @@
 //! Cataloguing by hand: adding, correcting and removing titles.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+pub use super::title_fields::TitleFields;
 use super::{copies::CopyView, works::rewrite};
 use crate::access::{Action, Actor};
 use crate::catalogue::provenance::{FormerTitle, Original};
-use crate::catalogue::{Details, Medium, Title, language_code, same_work, share_isbn, titles};
-use crate::db::{self, Row};
+use crate::catalogue::{Details, Medium, Title, same_work, share_isbn, summaries, titles};
+use crate::db::{self, Conn, Row};
 use crate::error::{Remedy, Result, refuse};
 use crate::lending::{Hold, Stock, holds, loans};
 use crate::library::Library;
 use crate::operations::resolve::{self, LookupMode};
 use crate::operations::{audit::Event, circulation::holds::settle, discovery::availability::Holding};
 use crate::operations::{edited_fields, transaction::Tx};
-use crate::values::{Day, Isbn, TitleId, WorkId, text};
-
-/// In an edit, a field that is left out stays as it is, and an empty one is cleared.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
-pub struct TitleFields {
-    /// With any subtitle after a colon
-    #[arg(long)]
-    pub title: Option<String>,
-    /// Once for each author
-    #[arg(long = "author", value_name = "AUTHOR")]
-    #[serde(default)]
-    pub authors: Vec<String>,
-    /// Once for each ISBN
-    #[arg(long = "isbn", value_name = "ISBN")]
-    #[serde(default)]
-    pub isbns: Vec<String>,
-    /// The year of publication
-    #[arg(long, allow_negative_numbers = true)]
-    pub year: Option<String>,
-    /// book, large_print, audio, dvd, music, ebook, magazine or other
-    #[arg(long)]
-    pub medium: Option<Medium>,
-    /// The series that it belongs to
-    #[arg(long)]
-    pub series: Option<String>,
-    /// Its number in the series
-    #[arg(long, value_name = "N")]
-    pub series_number: Option<String>,
-    /// Which volume of a set it is
-    #[arg(long)]
-    pub volume: Option<String>,
-    /// Such as "2nd"
-    #[arg(long)]
-    pub edition: Option<String>,
-    /// Who published it
-    #[arg(long)]
-    pub publisher: Option<String>,
-    /// By name or code
-    #[arg(long)]
-    pub language: Option<String>,
-    /// Such as children, teen or adult
-    #[arg(long)]
-    pub audience: Option<String>,
-    /// Once for each subject
-    #[arg(long = "subject", value_name = "SUBJECT")]
-    #[serde(default)]
-    pub subjects: Vec<String>,
-    /// Another name that finds it, such as "1984"; once for each
-    #[arg(long = "variant-title", value_name = "TITLE")]
-    #[serde(default)]
-    pub variant_titles: Vec<String>,
-}
+use crate::values::{Day, Isbn, TitleId, WorkId};
 
 /// A work with all its editions and copies.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -74,6 +24,8 @@ pub struct WorkView {
     pub holding: Holding,
     /// The edition that was named, added or changed.
     pub title_id: TitleId,
+    /// Of that edition, or else of another.
+    pub summary: Option<String>,
     pub editions: Vec<Edition>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
@@ -89,6 +41,7 @@ pub struct Edition {
     pub medium: Medium,
     #[serde(flatten)]
     pub details: Details,
+    pub summary: Option<String>,
     pub copies: Vec<CopyView>,
 }
 
@@ -106,7 +59,7 @@ async fn show_in(library: &Library, book: &str, mode: LookupMode) -> Result<Work
     let mut conn = library.read().await?;
     let today = library.now().today;
     let book = resolve::book(&mut conn, today, book, mode).await?;
-    Ok(view(&book.stock, book.edition().unwrap_or(book.stock.title()), today))
+    view(&mut conn, &book.stock, book.edition().unwrap_or(book.stock.title()), today).await
 }
 
 pub async fn add(library: &Library, actor: &Actor, request: TitleFields) -> Result<WorkView> {
@@ -135,18 +88,23 @@ pub(crate) async fn add_within(tx: &mut Tx, request: &TitleFields) -> Result<Tit
         None => titles::new_work(&mut tx.conn).await?,
     };
     tx.write_title(None, Some(&title)).await?;
+    request.write_beside(tx, &title).await?;
     tx.record(Event::of_work(format!("Added the title {}", title.label()), title.work_id));
     Ok(title)
 }
 
 /// An edit that makes the title another book moves it to that book's work.
 pub async fn edit(library: &Library, actor: &Actor, book: &str, request: TitleFields) -> Result<WorkView> {
-    let mut tx = Tx::begin(library, actor, Action::EditTitle).await?;
+    edit_within(Tx::begin(library, actor, Action::EditTitle).await?, book, request).await
+}
+
+pub(super) async fn edit_within(mut tx: Tx, book: &str, request: TitleFields) -> Result<WorkView> {
     let book = tx.book(book).await?;
     let before = book.edition()?;
     let mut title = before.clone();
     request.apply(&mut title)?;
-    if title == *before {
+    let has_new_summary = request.write_beside(&mut tx, &title).await?;
+    if title == *before && !has_new_summary {
         return finish(tx, &title).await;
     }
     if !same_work(before, &title) {
@@ -194,20 +152,23 @@ pub async fn remove(library: &Library, actor: &Actor, book: &str) -> Result<Work
         }
         tx.remove(copy).await?;
     }
+    let removed = view(&mut tx.conn, stock, title, tx.today).await?;
+    tx.write_summary(title.id, None).await?;
     if let Some(original) = db::get::<Original>(&mut tx.conn, title.id).await? {
         tx.remove(&original).await?;
     }
     tx.add(FormerTitle::of(title)).await?;
     tx.write_title(Some(title), None).await?;
     tx.record(Event::of_work(format!("Removed the title {}", title.label()), title.work_id));
-    let removed = view(stock, title, tx.today);
+
     tx.commit().await?;
     Ok(removed)
 }
 
 pub(crate) async fn finish(mut tx: Tx, title: &Title) -> Result<WorkView> {
     let work: WorkId = title.work_id;
-    let mut view = view(&tx.stock(work).await?, title, tx.today);
+    let stock = tx.stock(work).await?;
+    let mut view = view(&mut tx.conn, &stock, title, tx.today).await?;
     let doubtful = title.isbns.iter().filter(|isbn| !isbn.is_valid());
     view.warnings =
         doubtful.map(|isbn| format!("The ISBN {isbn} has a wrong check digit; it is kept as written.")).collect();
@@ -215,7 +176,8 @@ pub(crate) async fn finish(mut tx: Tx, title: &Title) -> Result<WorkView> {
     Ok(view)
 }
 
-fn view(stock: &Stock, title: &Title, today: Day) -> WorkView {
+async fn view(conn: &mut Conn, stock: &Stock, title: &Title, today: Day) -> Result<WorkView> {
+    let summaries = summaries::of_titles(conn, stock.titles.iter().map(|title| title.id)).await?;
     let state = stock.states();
     let edition = |title: &Title| Edition {
         title_id: title.id,
@@ -225,6 +187,7 @@ fn view(stock: &Stock, title: &Title, today: Day) -> WorkView {
         year: title.year,
         medium: title.medium,
         details: title.details.0.clone(),
+        summary: summaries.get(&title.id).cloned(),
         copies: stock
             .copies
             .iter()
@@ -233,59 +196,28 @@ fn view(stock: &Stock, title: &Title, today: Day) -> WorkView {
             .collect(),
     };
     let editions = stock.titles.iter().map(edition).collect();
-    WorkView { holding: Holding::of(stock, title, today), title_id: title.id, editions, warnings: Vec::new() }
+    let summary = [title].into_iter().chain(&stock.titles).find_map(|title| summaries.get(&title.id)).cloned();
+    Ok(WorkView {
+        holding: Holding::of(stock, title, today),
+        title_id: title.id,
+        summary,
+        editions,
+        warnings: Vec::new(),
+    })
 }
 
 impl TitleFields {
     /// The fields of an edit that would leave the edition as it is.
     pub fn of(edition: &Edition) -> Self {
-        let details = edition.details.clone();
-        Self {
-            title: Some(edition.title.clone()),
-            authors: edition.authors.clone(),
-            isbns: edition.isbns.iter().map(ToString::to_string).collect(),
-            year: edition.year.map(|year| year.to_string()),
-            medium: Some(edition.medium),
-            series: details.series,
-            series_number: details.series_number,
-            volume: details.volume,
-            edition: details.edition,
-            publisher: details.publisher,
-            language: details.language,
-            audience: details.audience,
-            subjects: details.subjects,
-            variant_titles: details.variant_titles,
-        }
-    }
-
-    fn apply(&self, title: &mut Title) -> Result<()> {
-        if let Some(name) = &self.title {
-            title.rename(edited_fields::required("title", name)?);
-        }
-        if !self.isbns.is_empty() {
-            title.isbns.clear();
-        }
-        for typed in self.isbns.iter().filter(|typed| !typed.trim().is_empty()) {
-            let Some(isbn) = Isbn::typed(typed) else {
-                refuse!(invalid, "invalid_isbn", "\"{}\" is not an ISBN of 10 or 13 digits.", text::excerpt(typed, 40));
-            };
-            title.isbns.push(isbn);
-        }
-        text::dedup(&mut title.isbns);
-        title.medium = self.medium.unwrap_or(title.medium);
-        edited_fields::set(&mut title.year, "year", self.year.as_ref())?;
-        edited_fields::set_list(&mut title.authors, "author", &self.authors)?;
-        let details = &mut title.details.0;
-        edited_fields::set_list(&mut details.subjects, "subject", &self.subjects)?;
-        edited_fields::set_list(&mut details.variant_titles, "variant title", &self.variant_titles)?;
-        edited_fields::set(&mut details.series, "series", self.series.as_ref())?;
-        edited_fields::set(&mut details.series_number, "series number", self.series_number.as_ref())?;
-        edited_fields::set(&mut details.volume, "volume", self.volume.as_ref())?;
-        edited_fields::set(&mut details.edition, "edition", self.edition.as_ref())?;
-        edited_fields::set(&mut details.publisher, "publisher", self.publisher.as_ref())?;
-        edited_fields::set(&mut details.audience, "audience", self.audience.as_ref())?;
-        edited_fields::set(&mut details.language, "language", self.language.as_ref())?;
-        details.language = details.language.as_deref().and_then(language_code);
-        Ok(())
+        let title = Title {
+            title: edition.title.clone(),
+            authors: edition.authors.clone().into(),
+            isbns: edition.isbns.clone().into(),
+            year: edition.year,
+            medium: edition.medium,
+            details: edition.details.clone().into(),
+            ..Title::default()
+        };
+        Self::describing(title, edition.summary.clone())
     }
 }

@@ -37,6 +37,9 @@ pub struct Holding {
     pub medium: Medium,
     pub series: Option<String>,
     pub series_number: Option<String>,
+    /// Its picture is at `/covers/NUMBER`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cover: Option<i64>,
     /// The title and author, for a sentence.
     #[serde(skip)]
     pub label: String,
@@ -149,6 +152,7 @@ impl Holding {
             medium: edition.medium,
             series: edition.details.series.clone(),
             series_number: edition.details.series_number.clone(),
+            cover: edition.details.cover.or_else(|| stock.titles.iter().find_map(|title| title.details.cover)),
             label: edition.label(),
             copies: held.len() - reference_out,
             available: available.len(),

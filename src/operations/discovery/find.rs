@@ -4,26 +4,24 @@ use foldhash::HashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::availability::Holding;
-use crate::catalogue::search::{Matched, Search, WordField};
-use crate::catalogue::{Medium, Selection, Title, TitleFilter, language_code, title_key, titles};
+use super::topic::{self, Topic, Understood};
+use super::{availability::Holding, topic_indexing, works::Works};
+use crate::catalogue::search::{Matched, WordField};
+use crate::catalogue::{Medium, TitleFilter, language_code, main_title, title_key, titles};
 use crate::db::Conn;
 use crate::error::{Result, refuse};
-use crate::lending::Stock;
 use crate::library::Library;
 use crate::operations::resolve::{self, Identified, LookupMode, MAX_QUERY_CHARS};
-use crate::values::{Day, TitleId, WorkId};
+use crate::values::text;
 
 pub use crate::catalogue::Order;
 
 pub const MAX_LIMIT: usize = 1000;
 const DEFAULT_LIMIT: usize = 10;
 const MAX_OFFSET: usize = 10_000;
-/// Hits are ranked within a batch, so it is the same whatever the page.
-const HIT_BATCH: usize = 40;
-const LARGEST_BATCH: usize = 1000;
-/// A search gives up after reading this many titles that pass its filters and lack its words.
-const MAX_MISSES: usize = 20_000;
+/// The shares of their letters that such titles have in common with the real ones.
+const MISSPELT: f64 = 0.85;
+const MISREMEMBERED: f64 = 0.6;
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct Find {
@@ -31,6 +29,9 @@ pub struct Find {
     #[arg(skip)]
     #[serde(default, rename = "q")]
     pub words: String,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub topic: Topic,
     #[command(flatten)]
     #[serde(flatten)]
     pub filters: Filters,
@@ -79,7 +80,7 @@ pub struct Filters {
 #[derive(Debug, Clone, Copy)]
 pub struct Years(i32, i32);
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Found {
     #[serde(rename = "match")]
     pub matched: Matched,
@@ -94,6 +95,8 @@ pub struct Found {
     pub close: bool,
     /// Whether another page follows.
     pub more: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topic: Option<Understood>,
 }
 
 /// Anyone may search.
@@ -105,27 +108,17 @@ pub async fn find(library: &Library, request: Find) -> Result<Found> {
     if request.offset > MAX_OFFSET {
         refuse!(invalid, "invalid_offset", "Paging ends at {MAX_OFFSET} results; add words or filters.");
     }
+    request.topic.check(&request.words)?;
+    if request.topic.is_given() {
+        topic_indexing::catch_up(library).await;
+    }
     let mut conn = library.read().await?;
     let filter = request.filters.title_filter(&mut conn).await?;
-    let today = library.now().today;
-    let mut works = Works {
-        filter: &filter,
-        only_available: request.filters.available,
-        today,
-        wanted: request.offset + limit + 1,
-        seen: HashSet::default(),
-        titles: Vec::new(),
-    };
-    let mut found = Found {
-        matched: Matched::None,
-        corrected: None,
-        results: Vec::new(),
-        named: 0,
-        unsure: false,
-        close: false,
-        more: false,
-    };
-    if request.words.trim().is_empty() {
+    let mut works = Works::new(&filter, request.filters.available, library.now().today, request.offset + limit + 1);
+    let mut found = Found::default();
+    if request.topic.is_given() {
+        found.topic = Some(topic::gather(library, &mut conn, &request.topic, request.sort, &mut works).await?);
+    } else if request.words.trim().is_empty() {
         works.browse(&mut conn, request.sort).await?;
     } else {
         let identified = resolve::identify(&mut conn, &request.words, LookupMode::Question, filter.medium).await?;
@@ -144,10 +137,40 @@ pub async fn find(library: &Library, request: Find) -> Result<Found> {
         }
     }
     found.more = works.is_full();
-    let page: Vec<Title> = works.titles.into_iter().skip(request.offset).take(limit).collect();
-    let stocks = Stock::load_many(&mut conn, &work_ids(&page), today).await?;
-    found.results = stocks.iter().zip(&page).map(|(stock, edition)| Holding::of(stock, edition, today)).collect();
+    found.results = works.page(&mut conn, request.offset, limit).await?;
     Ok(found)
+}
+
+/// For one box that takes anything: words that no title has, or nearly has, are taken as a topic.
+pub async fn by_title_or_topic(library: &Library, request: Find) -> Result<Found> {
+    let typed = request.words.trim();
+    let by_title = find(library, request.clone()).await?;
+    let has_the_words = !by_title.close && !by_title.results.is_empty();
+    let is_misremembered = by_title.likeness_of_first(typed) >= MISREMEMBERED && !topic::is_asked_for(typed);
+    if typed.is_empty() || by_title.matched != Matched::None || has_the_words || is_misremembered {
+        return Ok(by_title);
+    }
+    let topic = Topic { about: Some(typed.to_owned()), ..Topic::default() };
+    let by_topic = find(library, Find { words: String::new(), topic, ..request }).await?;
+    // Titles that come close have not been checked against a child's age.
+    let is_for_a_child = by_topic.topic.as_ref().is_some_and(|topic| topic.age.is_some());
+    Ok(if by_topic.results.is_empty() && !is_for_a_child { by_title } else { by_topic })
+}
+
+impl Found {
+    /// Whether what was typed is a title that we hold, but for a slip.
+    pub fn is_title(&self, typed: &str) -> bool {
+        let word_count = |written: &str| text::words(&text::fold(written)).count();
+        let is_as_long =
+            self.results.first().is_some_and(|work| word_count(main_title(&work.title)) == word_count(typed));
+        (self.matched != Matched::None && !self.unsure) || (is_as_long && self.likeness_of_first(typed) >= MISSPELT)
+    }
+
+    fn likeness_of_first(&self, typed: &str) -> f64 {
+        let likeness =
+            |work: &Holding| strsim::normalized_levenshtein(&text::fold(main_title(&work.title)), &text::fold(typed));
+        self.results.first().map_or(0.0, likeness)
+    }
 }
 
 /// Those of the folded phrases that are the main title of something in the catalogue.
@@ -155,104 +178,6 @@ pub async fn known_titles(library: &Library, phrases: &[String]) -> Result<HashS
     let keys: Vec<String> = phrases.iter().map(|phrase| title_key(phrase)).collect();
     let known: HashSet<String> = titles::known_keys(&mut *library.read().await?, &keys).await?.into_iter().collect();
     Ok(phrases.iter().zip(&keys).filter(|(_, key)| known.contains(*key)).map(|(phrase, _)| phrase.clone()).collect())
-}
-
-/// The works found so far, each by its best edition.
-struct Works<'a> {
-    filter: &'a TitleFilter,
-    only_available: bool,
-    today: Day,
-    wanted: usize,
-    seen: HashSet<WorkId>,
-    titles: Vec<Title>,
-}
-
-impl Works<'_> {
-    fn is_full(&self) -> bool {
-        self.titles.len() >= self.wanted
-    }
-
-    async fn browse(&mut self, conn: &mut Conn, order: Order) -> Result<()> {
-        let mut selection = Selection::new(conn, self.filter, None, order).await?;
-        let mut count = self.wanted;
-        while !self.is_full()
-            && let Some(titles) = selection.next(conn, count.min(LARGEST_BATCH)).await?
-        {
-            self.admit(conn, titles).await?;
-            count = count.saturating_mul(2);
-        }
-        Ok(())
-    }
-
-    async fn best_hits(&mut self, conn: &mut Conn, mut search: Search) -> Result<()> {
-        self.admit_passing(conn, search.take_best().into_iter().map(|hit| hit.title).collect()).await?;
-        if self.filter.admits_all() {
-            while !self.is_full()
-                && let Some(hits) = search.next_batch(conn).await?
-            {
-                self.admit(conn, hits.into_iter().map(|hit| hit.title).collect()).await?;
-            }
-        } else if !self.is_full() {
-            let selection = Selection::new(conn, self.filter, Some(search.take_unread()), Order::Best).await?;
-            self.admit_hits(conn, selection, |titles| search.hits_among(titles)).await?;
-        }
-        if !self.is_full() && search.outruns_the_index() {
-            let selection = Selection::new(conn, self.filter, None, Order::Best).await?;
-            self.admit_hits(conn, selection, |titles| search.hits_among(titles)).await?;
-        }
-        Ok(())
-    }
-
-    /// The works that are named take their places among the others.
-    async fn sorted_hits(&mut self, conn: &mut Conn, mut search: Search, order: Order) -> Result<()> {
-        let best = search.take_best().into_iter().map(|hit| hit.title);
-        let known: Vec<TitleId> = self.titles.drain(..).chain(best).map(|title| title.id).collect();
-        self.seen.clear();
-        let among = (!search.outruns_the_index()).then(|| [&known[..], &search.take_unread()].concat());
-        let selection = Selection::new(conn, self.filter, among, order).await?;
-        let known: HashSet<TitleId> = known.into_iter().collect();
-        let is_hit = |title: &Title| known.contains(&title.id) || !search.hits_among(vec![title.clone()]).is_empty();
-        self.admit_hits(conn, selection, |titles| titles.into_iter().filter(is_hit).collect()).await
-    }
-
-    async fn admit_hits(
-        &mut self,
-        conn: &mut Conn,
-        mut selection: Selection<'_>,
-        hits_among: impl Fn(Vec<Title>) -> Vec<Title>,
-    ) -> Result<()> {
-        let mut misses = 0;
-        while !self.is_full()
-            && misses < MAX_MISSES
-            && let Some(titles) = selection.next(conn, HIT_BATCH).await?
-        {
-            let read = titles.len();
-            let hits = hits_among(titles);
-            misses += read - hits.len();
-            self.admit(conn, hits).await?;
-        }
-        Ok(())
-    }
-
-    async fn admit_passing(&mut self, conn: &mut Conn, mut titles: Vec<Title>) -> Result<()> {
-        self.filter.retain(conn, &mut titles).await?;
-        self.admit(conn, titles).await
-    }
-
-    async fn admit(&mut self, conn: &mut Conn, mut titles: Vec<Title>) -> Result<()> {
-        titles.retain(|title| self.seen.insert(title.work_id));
-        if self.only_available {
-            let stocks = Stock::load_many(conn, &work_ids(&titles), self.today).await?;
-            let mut free = stocks.iter().map(|stock| !stock.available().is_empty());
-            titles.retain(|_| free.next() == Some(true));
-        }
-        self.titles.extend(titles);
-        Ok(())
-    }
-}
-
-fn work_ids(titles: &[Title]) -> Vec<WorkId> {
-    titles.iter().map(|title| title.work_id).collect()
 }
 
 impl Filters {

@@ -7,6 +7,7 @@ use std::cell::RefCell;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use bookdesk::agent::{Confirmer, Outcome, Proposal};
 use bookdesk::tools::Fact;
@@ -28,6 +29,9 @@ B,Ben Okafor,ben@example.org,
 C,Carmen Ruiz,,555-0103
 D,Dev Patel,,
 ";
+
+/// Stands in for every service that a test has no mock of its own for, so that none is ever asked for real.
+static DOWN: LazyLock<server::Server> = LazyLock::new(|| server::Server::scripted([server::status(503, "")]));
 
 pub struct Town {
     folder: TempDir,
@@ -113,6 +117,7 @@ impl Town {
         let mut command = Command::new(env!("CARGO_BIN_EXE_bookdesk"));
         command
             .env_clear()
+            .envs(["HF_ENDPOINT", "BOOKDESK_OPENLIBRARY_URL"].map(|name| (name, &DOWN.url)))
             .envs(self.variables.clone())
             .env("BOOKDESK_DB", self.path("library.db"))
             .env("USER", "tess");
@@ -177,6 +182,12 @@ impl Town {
 
     pub fn available(&self, book: &str) -> i64 {
         self.json(&format!("availability `{book}`"))["available"].as_i64().unwrap()
+    }
+
+    /// The titles that `search` gives.
+    #[track_caller]
+    pub fn found(&self, arguments: &str) -> Vec<String> {
+        each(&self.json(&format!("search {arguments}"))["results"], "title")
     }
 
     pub fn balance(&self, card: &str) -> i64 {
@@ -248,6 +259,11 @@ pub fn eventually(is_done: impl Fn() -> bool) {
 
 pub fn csv(heading: &str, count: usize, row: impl FnMut(usize) -> String) -> String {
     [heading.to_owned()].into_iter().chain((0..count).map(row)).collect::<Vec<_>>().join("\n")
+}
+
+/// The start of a GIF, which is as far as a cover is read.
+pub fn picture(side: u8) -> String {
+    format!("GIF89a{0}\0{0}\0\0\0\0;", char::from(side))
 }
 
 pub fn staff() -> bookdesk::access::Actor {

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -21,6 +21,7 @@ pub struct Request {
     /// The request line and the headers.
     pub head: String,
     pub body: Value,
+    pub came: Instant,
 }
 
 pub struct Server {
@@ -29,15 +30,17 @@ pub struct Server {
 }
 
 impl Server {
-    /// Gives the replies in order, and then the last one again.
+    /// Gives the replies in order, and then the last one again. `{self}` in one becomes its own address.
     pub fn scripted(replies: impl Into<Vec<Reply>>) -> Self {
         let (listener, replies) = (TcpListener::bind("127.0.0.1:0").unwrap(), replies.into());
         let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
         let requests = server.requests.clone();
+        let url = server.url.clone();
         std::thread::spawn(move || {
             for (count, stream) in listener.incoming().flatten().enumerate() {
                 requests.lock().unwrap().push(read(&stream));
-                let reply = replies[count.min(replies.len() - 1)].clone();
+                let mut reply = replies[count.min(replies.len() - 1)].clone();
+                reply.body = reply.body.replace("{self}", &url);
                 std::thread::spawn(move || answer(stream, reply));
             }
         });
@@ -70,7 +73,7 @@ fn read(stream: &TcpStream) -> Request {
     let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body).unwrap();
-    Request { head, body: serde_json::from_slice(&body).unwrap_or_default() }
+    Request { head, body: serde_json::from_slice(&body).unwrap_or_default(), came: Instant::now() }
 }
 
 fn answer(mut stream: TcpStream, reply: Reply) -> std::io::Result<()> {

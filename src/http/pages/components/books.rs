@@ -14,13 +14,20 @@ use crate::wording::Dates;
 
 const COVER_COLOURS: u32 = 8;
 
-/// Made from the title, since no picture is fetched from anywhere.
 pub fn cover(work: &Holding) -> Markup {
-    let colour = crc32fast::hash(work.title.as_bytes()) % COVER_COLOURS;
-    let surname = work.authors.first().and_then(|name| name.split(',').next()?.split(' ').next_back());
+    picture(work.cover, &work.title, &work.authors)
+}
+
+/// The stored cover, or else one drawn from the title. No picture comes from another site.
+pub fn picture(stored: Option<i64>, title: &str, authors: &[String]) -> Markup {
+    if let Some(number) = stored {
+        return html! { img.cover src=(format!("/covers/{number}")) alt="" loading="lazy"; };
+    }
+    let colour = crc32fast::hash(title.as_bytes()) % COVER_COLOURS;
+    let surname = authors.first().and_then(|name| name.split(',').next()?.split(' ').next_back());
     html! {
         .cover.(format!("colour-{colour}")) aria-hidden="true" {
-            b { (text::excerpt(main_title(&work.title), 40)) } i { (surname.unwrap_or_default()) }
+            b { (text::excerpt(main_title(title), 40)) } i { (surname.unwrap_or_default()) }
         }
     }
 }

@@ -12,7 +12,7 @@ pub fn of_edition(request: &PageRequest, edition: &Edition) -> Markup {
         @for copy in &edition.copies { tr {
             td { a href=(copy_address(copy.barcode.as_str())) { (copy.barcode) } @if !copy.labelled { " " span.tag { "No label" } } }
             td { (copy.shelf.as_deref().unwrap_or_default()) }
-            td { (copy.shelf_mark.as_deref().unwrap_or_default()) }
+            td { (copy.mark().unwrap_or_default()) }
             td.sentence { (copy.whereabouts) }
         } }
     };
@@ -37,6 +37,7 @@ pub fn copy_fields(form: &Form, copy: &CopyFields) -> Markup {
         (form.text("barcode", if copy.barcode.is_some() { "Barcode" } else { "Barcode, or none to make one" }, copy.barcode.as_ref()))
         (form.text("shelf", "Shelf", copy.shelf.as_ref()))
         (form.text("shelf_mark", "Shelf mark", copy.shelf_mark.as_ref()))
+        (form.text("issue", "Issue, of a magazine", copy.issue.as_ref()))
         (form.text("item_type", "Item type, for policies", copy.item_type.as_ref()))
         (form.text("price", "Price", copy.price.as_ref()))
         (form.text("note", "Note for staff", copy.note.as_ref()))

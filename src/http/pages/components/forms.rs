@@ -38,6 +38,11 @@ impl Form<'_> {
         Self { is_edit: true, ..self }
     }
 
+    /// What it held when it was refused.
+    pub fn refused(&self) -> Option<&Fields> {
+        self.typed
+    }
+
     pub fn was_refused(&self) -> bool {
         self.typed.is_some()
     }
@@ -106,6 +111,32 @@ impl Form<'_> {
     pub fn lines(&self, name: &str, label: &str, lines: &[impl ToString]) -> Markup {
         let text = lines.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
         html! { (self.shown(name, &text)) label { span { (label) } textarea name=(name) rows=(lines.len().clamp(2, 8)) { (self.value(name, Some(text))) } } }
+    }
+
+    /// As `lines`, for prose.
+    pub fn paragraph(&self, name: &str, label: &str, value: Option<&String>) -> Markup {
+        html! {
+            (self.shown(name, value.map_or("", String::as_str)))
+            label.wide { span { (label) } textarea name=(name) rows="4" { (self.value(name, value)) } }
+        }
+    }
+
+    /// The field that a scanner types into.
+    pub fn scanned(&self, name: &str, label: &str, is_required: bool) -> Markup {
+        html! { label { span { (label) } input type="text" name=(name) required[is_required] autofocus autocomplete="off"; } }
+    }
+
+    /// A form that sends one file.
+    pub fn upload(&self, label: &str, accept: Option<&str>, hidden: &[(&str, &str)]) -> Markup {
+        html! {
+            @if self.request.may_post(self.action) {
+                form.fields method="post" action=(self.action) enctype="multipart/form-data" {
+                    (self.hidden(hidden))
+                    label.wide { span { (label) } input type="file" name="file" accept=[accept] required; }
+                    .wide { button { "Upload" } }
+                }
+            }
+        }
     }
 
     /// Each option is a value and its label.

@@ -34,7 +34,7 @@ fn page(request: &PageRequest, page: &Page) -> Markup {
             .bar {
                 a.brand href="/" { (drawings::logo()) (name) }
                 nav aria-label="Main" {
-                    (entry("/search", "Catalogue")) (entry("/ask", "Ask")) (entry("/about", "Visit"))
+                    (entry("/search", "Catalogue")) (entry("/browse", "Browse")) (entry("/ask", "Ask")) (entry("/about", "Visit"))
                     @match request.who() {
                         None => (entry("/sign-in", "Sign in")),
                         Some(who) => {

@@ -4,6 +4,8 @@ pub mod accounts;
 pub mod books;
 pub mod copies;
 pub mod drawings;
+pub mod finder;
 pub mod forms;
 pub mod layout;
 pub mod tables;
+pub mod title_form;

@@ -8,15 +8,15 @@ use maud::{Markup, html};
 use crate::access::Action;
 use crate::agent::{Dispatcher, NOT_CONFIRMED};
 use crate::assistant::{CANNOT_CHANGE, MAX_QUESTION_CHARS, Source, reads_as_question};
-use crate::catalogue::search::Matched;
+
 use crate::error::{Result, refuse};
 use crate::http::assistant::{self, Asker, Button, Pending};
 use crate::http::fields::link;
-use crate::http::pages::components::{books, layout, layout::Page};
+use crate::http::pages::components::{books, finder, layout, layout::Page};
 use crate::http::pages::request::PageRequest;
 use crate::http::pages::route_table::{Done, Site};
 use crate::http::remembered::{Exchange, Talk};
-use crate::operations::discovery::{availability, availability::AskAvailability, find, find::Find};
+use crate::operations::discovery::{availability, availability::AskAvailability, find, find::Find, topic};
 use crate::tools;
 use crate::values::text;
 
@@ -134,8 +134,11 @@ async fn search_or_ask(request: Arc<PageRequest>) -> Result<Response> {
     let typed = request.fields.get("q").trim();
     let asked = Find { words: typed.to_owned(), limit: Some(1), ..Find::default() };
     // "Are You My Mother?" is a title first.
-    if reads_as_question(typed) && find::find(&request.library, asked).await?.matched != Matched::Exact {
+    if reads_as_question(typed)
+        && !topic::is_asked_for(typed)
+        && !find::find(&request.library, asked).await?.is_title(typed)
+    {
         return ask(request.clone()).await;
     }
-    Ok(Redirect::to(&link("/search", [("q", typed)])).into_response())
+    Ok(Redirect::to(&link("/search", [("q", typed)].into_iter().chain(finder::filters_in(&request)))).into_response())
 }

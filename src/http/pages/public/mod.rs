@@ -2,15 +2,19 @@
 
 mod about;
 mod account;
-mod catalogue;
+mod browse;
 mod conversation;
+mod front;
+mod results;
 mod sign_in;
 mod work;
 
 use super::route_table::Site;
 
 pub fn add_to(site: &mut Site) {
-    catalogue::add_to(site);
+    front::add_to(site);
+    results::add_to(site);
+    browse::add_to(site);
     work::add_to(site);
     about::add_to(site);
     conversation::add_to(site);

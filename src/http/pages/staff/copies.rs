@@ -79,6 +79,7 @@ async fn show(request: Arc<PageRequest>) -> Result<Page> {
         item_type: view.item_type,
         shelf: view.shelf,
         shelf_mark: view.shelf_mark,
+        issue: view.issue,
         price: record.price.map(|price| price.to_string()),
         note: record.note.clone(),
     };

@@ -54,11 +54,7 @@ async fn begin(request: Arc<PageRequest>) -> Result<Page> {
         section.panel {
             h2 { "Import a file" }
             p.muted { "A spreadsheet, CSV, JSON or MARC file of titles, members, loans or holds. You see how it is read before anything is saved." }
-            form.fields method="post" action="/staff/import" enctype="multipart/form-data" {
-                (request.form("/staff/import").hidden(&[]))
-                label.wide { span { "File" } input type="file" name="file" required; }
-                .wide { button { "Upload" } }
-            }
+            (request.form("/staff/import").upload("File", None, &[]))
             }
         @if !imports.is_empty() {
             section.panel { h2 { "Earlier imports" } @for import in imports.iter().take(IMPORTS_SHOWN) { (taking_back(&request, import)) } }

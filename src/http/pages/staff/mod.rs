@@ -5,7 +5,9 @@ mod desk;
 mod holds;
 mod import;
 mod labels;
+mod meaning;
 mod members;
+mod new_books;
 mod notices;
 mod overview;
 mod reports;
@@ -20,6 +22,8 @@ pub(super) fn add_to(site: &mut Site) {
     holds::add_to(site);
     members::add_to(site);
     titles::add_to(site);
+    new_books::add_to(site);
+    meaning::add_to(site);
     copies::add_to(site);
     labels::add_to(site);
     import::add_to(site);

@@ -8,7 +8,9 @@ use crate::access::Action;
 use crate::error::Result;
 use crate::http::pages::components::{drawings, layout::Page};
 use crate::http::pages::{addresses::title_address, request::PageRequest, route_table::Site};
+use crate::operations::admin::meaning;
 use crate::operations::reports::overview::{self, Queue, Week};
+use crate::wording;
 
 pub(super) fn add_to(site: &mut Site) {
     site.page("/staff", Action::ReadReports, show);
@@ -16,6 +18,7 @@ pub(super) fn add_to(site: &mut Site) {
 
 async fn show(request: Arc<PageRequest>) -> Result<Page> {
     let now = overview::overview(&request.library, &request.actor).await?;
+    let meaning = meaning::status(&request.library, &request.actor).await?;
     let week = |week: &Week| (week.monday.civil().strftime("%-d %b").to_string(), week.loans);
     let queue = |queue: &Queue| (html! { a href=(title_address(queue.id)) { (queue.title) } }, queue.holds);
     let figures = [
@@ -26,6 +29,7 @@ async fn show(request: Arc<PageRequest>) -> Result<Page> {
     ];
     let body = html! {
         h1 { "Overview" }
+        @if meaning.problem.is_some() { p.notice.warn { a href="/staff/rules/meaning" { (wording::meaning_status(&meaning)) } } }
         ul.figures { @for (count, label, address) in figures { li { a.panel href=(address) { b { (count) } " " (label) } } } }
         section.panel {
             h2 { "Loans per week" }

@@ -63,7 +63,7 @@ async fn show(request: Arc<PageRequest>) -> Result<Page> {
     let settings = settings::show(&request.library, &request.actor).await?;
     let hours = &request.information.calendar;
     let body = html! {
-        h1 { "Rules" }
+        .heading { h1 { "Rules" } .actions { a.button.quiet href="/staff/rules/meaning" { "Search by meaning" } } }
         .columns {
             section.panel {
                 h2 { "Closures" }

@@ -1,0 +1,54 @@
+//! The words of a description that tell what it is about.
+
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
+use crate::values::text;
+
+/// What people say around a topic: "I think I remember a book about…".
+static FILLER: LazyLock<HashSet<&str>> = LazyLock::new(|| text::words(include_str!("filler.txt")).collect());
+/// Each line has what readers and catalogues call one thing.
+const SYNONYMS: &str = include_str!("synonyms.txt");
+/// A word that is said more often than this is no more important.
+const MOST_REPEATS: u8 = 2;
+const MAX_TERMS: usize = 100;
+
+pub struct Term {
+    /// Folded phrases, any of which will do, separated by `|`.
+    pub phrases: String,
+    pub repeats: u8,
+}
+
+pub fn is_telling(folded_word: &str) -> bool {
+    folded_word.len() > 1 && !FILLER.contains(folded_word)
+}
+
+pub fn of(description: &str) -> Vec<Term> {
+    let folded = text::fold(description);
+    let mut rest = format!(" {folded} ");
+    let mut terms = Vec::new();
+    for line in SYNONYMS.lines().filter(|line| text::mentions(&folded, line)) {
+        rest = line.split('|').fold(rest, |rest, phrase| rest.replace(&format!(" {phrase} "), " "));
+        terms.push(Term { phrases: line.to_owned(), repeats: 1 });
+    }
+    for word in text::words(&rest).filter(|word| is_telling(word)) {
+        match terms.iter_mut().find(|term| term.phrases == word) {
+            Some(term) => term.repeats = MOST_REPEATS.min(term.repeats + 1),
+            None => terms.push(Term { phrases: word.to_owned(), repeats: 1 }),
+        }
+    }
+    // "Reading" is filler in a description, but may be all that is asked for.
+    if terms.is_empty() && text::words(&folded).count() == 1 && folded.len() > 3 {
+        terms.push(Term { phrases: folded, repeats: 1 });
+    }
+    terms.truncate(MAX_TERMS);
+    terms
+}
+
+impl Term {
+    /// Folded text has no quotation marks, so nothing that was typed is syntax.
+    pub fn as_query(&self) -> String {
+        format!("\"{}\"", self.phrases.replace('|', "\" OR \""))
+    }
+}
