@@ -11,6 +11,8 @@ use crate::values::TitleId;
 /// In the terms of the index `titles_by_audience`.
 const AUDIENCE: &str = "instr(details, '\"audience\":') AND details ->> 'audience'";
 
+const SAMPLE: i64 = 100;
+
 #[derive(Default)]
 pub struct TitleFilter {
     words: Vec<(WordField, Wanted)>,
@@ -54,11 +56,12 @@ impl TitleFilter {
         self.words.is_empty() && !self.has_sql_conditions()
     }
 
-    /// In order, the ids of all titles that could pass; or nothing, if all do. `retain` has the last word.
+    /// In order, the ids of all titles that could pass; or nothing, if so many do that a list would not help.
+    /// `retain` has the last word.
     pub async fn could_pass(&self, conn: &mut Conn) -> Result<Option<Vec<TitleId>>> {
         let mut ids = match self.narrow(None) {
             Some(ids) => self.passing_in_sql(conn, ids).await?,
-            None if self.has_sql_conditions() => {
+            None if self.has_sql_conditions() && self.is_narrow(conn).await? => {
                 ids_from(conn, self.select("json_group_array(titles.id)", None)).await?
             }
             None => return Ok(None),
@@ -133,6 +136,13 @@ impl TitleFilter {
             sql.push(format!(" AND {AUDIENCE} IN (SELECT value FROM json_each("));
             sql.push_bind(db::json(audiences.iter().map(String::as_str))).push("))");
         }
+    }
+
+    /// Whether fewer than a third of the titles pass in SQL, going by a sample.
+    async fn is_narrow(&self, conn: &mut Conn) -> Result<bool> {
+        let last = db::next_id(conn, "titles").await? - 1;
+        let sample = (1..=SAMPLE).map(|step| TitleId(last * step / SAMPLE)).collect();
+        Ok(last < SAMPLE * SAMPLE || self.passing_in_sql(conn, sample).await?.len() * 3 < SAMPLE as usize)
     }
 
     fn has_sql_conditions(&self) -> bool {

@@ -122,6 +122,7 @@ def timed(library: Library, args: argparse.Namespace) -> None:
         "A paragraph": [{"about": one["whole"]} for one in asked],
         "A line, for a child": [{"about": one["line"], "age": "8"} for one in asked],
         "A line, with a filter": [{"about": one["line"], "medium": "book"} for one in asked],
+        "A line, with a filter that nothing passes": [{"about": one["line"], "medium": "dvd"} for one in asked],
         "Like a book": [{"like": f"title:{chance.randrange(1, args.titles // 2)}"} for _ in asked],
     }
     print("| Search | Median ms | 95th percentile | Peak MB |")

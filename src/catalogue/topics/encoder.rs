@@ -12,6 +12,8 @@ use crate::values::text;
 pub const WIDTH: usize = 384;
 /// What the encoder was trained on. The rest of a text is left to the index of words.
 const MAX_TOKENS: usize = 256;
+/// A description of more tokens than this is read in two halves.
+const LONG: usize = 40;
 const OPENING: i32 = 101;
 const CLOSING: i32 = 102;
 
@@ -30,6 +32,25 @@ pub struct Encoded {
     pub whole: Vector,
     /// Each telling word once, folded, with what it means in this text.
     pub words: Vec<(String, Vector)>,
+}
+
+/// What the encoder makes of each token of a text, and of the marks that open and close it.
+struct States {
+    tokens: Vec<Vector>,
+    marks: Vec<Vector>,
+}
+
+impl Encoded {
+    fn of(states: &States, places: Vec<Placed>) -> Self {
+        let mut words: Vec<(String, Vector)> = Vec::new();
+        for (word, place) in places {
+            match words.iter_mut().find(|(known, _)| *known == word) {
+                Some((_, vector)) => *vector = sum([&*vector].into_iter().chain(&states.tokens[place])),
+                None => words.push((word, sum(&states.tokens[place]))),
+            }
+        }
+        Self { whole: unit(sum(states.tokens.iter().chain(&states.marks))), words }
+    }
 }
 
 impl Encoder {
@@ -71,32 +92,50 @@ impl Encoder {
         Ok(Self { model, pieces: WordPiece::from_vocab(tokenizer.model.vocab, Default::default()) })
     }
 
-    /// With no `threads` of its own, it uses every core.
-    pub fn encode(&self, prose: &str, threads: Option<Arc<ThreadPool>>) -> Result<Encoded> {
+    pub fn encode(&self, prose: &str) -> Result<Encoded> {
         let (tokens, places) = self.tokens(prose)?;
+        Ok(Encoded::of(&self.run(&tokens)?, places))
+    }
+
+    /// On two threads, if it is long. That takes half the time, and finds the book no less often.
+    pub fn encode_description(&self, prose: &str) -> Result<Encoded> {
+        let (tokens, places) = self.tokens(prose)?;
+        if tokens.len() <= LONG {
+            return Ok(Encoded::of(&self.run(&tokens)?, places));
+        }
+        let (front, back) = tokens.split_at(tokens.len() / 2);
+        let (front, back) = std::thread::scope(|scope| {
+            let front = scope.spawn(|| self.run(front));
+            let back = self.run(back);
+            (front.join(), back)
+        });
+        let (mut all, back) = (front.ok().context("the encoder panicked")??, back?);
+        all.tokens.extend(back.tokens);
+        all.marks.extend(back.marks);
+        Ok(Encoded::of(&all, places))
+    }
+
+    /// On one thread, since the steps are too small to gain much from more.
+    fn run(&self, tokens: &[i32]) -> Result<States> {
+        let tokens = [&[OPENING], tokens, &[CLOSING]].concat();
         let count = tokens.len();
         let inputs = [("input_ids", tokens), ("attention_mask", vec![1; count]), ("token_type_ids", vec![0; count])];
         let input = |(name, values): (&str, Vec<i32>)| {
             anyhow::Ok((self.model.node_id(name)?, Value::from_shape([1, count], values)?.into()))
         };
         let inputs = inputs.into_iter().map(input).collect::<Result<_>>()?;
-        let options = RunOptions::default().with_thread_pool(threads);
+        let options = RunOptions::default().with_thread_pool(Some(Arc::new(ThreadPool::with_num_threads(1))));
         let [output] = self.model.run_n(inputs, [self.model.node_id("last_hidden_state")?], Some(options))?;
         let (_, states): ([usize; 3], Vec<f32>) = output.into_shape_vec().context("the encoder gave no vectors")?;
-        let states = states.as_chunks::<WIDTH>().0;
-        let mut words: Vec<(String, Vector)> = Vec::new();
-        for (word, place) in places {
-            match words.iter_mut().find(|(known, _)| *known == word) {
-                Some((_, vector)) => *vector = sum([&*vector].into_iter().chain(&states[place])),
-                None => words.push((word, sum(&states[place]))),
-            }
-        }
-        Ok(Encoded { whole: unit(sum(states)), words })
+        let [opening, tokens @ .., closing] = states.as_chunks().0 else {
+            anyhow::bail!("the encoder gave too few vectors")
+        };
+        Ok(States { tokens: tokens.to_vec(), marks: vec![*opening, *closing] })
     }
 
     /// The tokens, and the telling words among them. rten's own tokenizer can't be shared by threads.
     fn tokens(&self, prose: &str) -> Result<(Vec<i32>, Vec<Placed>)> {
-        let (mut tokens, mut places) = (vec![OPENING], Vec::new());
+        let (mut tokens, mut places) = (Vec::new(), Vec::new());
         let letters: Vec<char> = prose.chars().take(MAX_TOKENS * 20).collect();
         for run in letters.chunk_by(|a, b| a.is_alphanumeric() && b.is_alphanumeric()) {
             let written = String::from_iter(run);
@@ -104,8 +143,8 @@ impl Encoder {
             let plain = if is_word { text::fold(&written) } else { written };
             for word in plain.split_whitespace() {
                 let pieces = self.pieces.encode(word)?;
-                if tokens.len() + pieces.len() >= MAX_TOKENS {
-                    return Ok(([tokens, vec![CLOSING]].concat(), places));
+                if tokens.len() + pieces.len() + 2 > MAX_TOKENS {
+                    return Ok((tokens, places));
                 }
                 if is_word && terms::is_telling(word) {
                     places.push((word.to_owned(), tokens.len()..tokens.len() + pieces.len()));
@@ -113,19 +152,19 @@ impl Encoder {
                 tokens.extend(pieces.into_iter().map(|piece| piece as i32));
             }
         }
-        Ok(([tokens, vec![CLOSING]].concat(), places))
+        Ok((tokens, places))
     }
 }
 
 pub fn sum<'a>(vectors: impl IntoIterator<Item = &'a Vector>) -> Vector {
-    vectors.into_iter().fold([0.0; WIDTH], |total, vector| std::array::from_fn(|at| total[at] + vector[at]))
+    let mut total = [0.0; WIDTH];
+    for vector in vectors {
+        total.iter_mut().zip(vector).for_each(|(total, part)| *total += part);
+    }
+    total
 }
 
 pub fn unit(vector: Vector) -> Vector {
-    let length = dot(&vector, &vector).sqrt().max(f32::MIN_POSITIVE);
+    let length = vector.iter().map(|part| part * part).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
     vector.map(|part| part / length)
-}
-
-pub fn dot(a: &Vector, b: &Vector) -> f32 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use tokio::sync::{OnceCell, RwLock};
 
 use super::encoder::{self, Encoder, Vector};
-use super::vectors::{self, AllSigns, Signs};
+use super::vectors::{self, AllSigns, Compact, Signs};
 use super::words::{self, Budget, Matches};
 use super::{Content, encoder_files};
 use crate::db::Conn;
@@ -15,10 +15,10 @@ use crate::values::TitleId;
 
 const WORDS_ALONE: Budget = Budget { matches: 40_000.0, terms: 2 };
 /// The meaning stands in for common words.
-const WORDS_WITH_MEANING: Budget = Budget { matches: 8000.0, terms: 0 };
-/// A search gives no more titles than this by meaning, and no more again by words.
+const WORDS_WITH_MEANING: Budget = Budget { matches: 2500.0, terms: 0 };
+/// The most titles that a search gives; with meaning, those with the best words may come on top of that.
 const SHORTLIST: usize = 1000;
-const SHORTLIST_BY_WORDS: usize = 300;
+const SHORTLIST_BY_WORDS: usize = 200;
 /// These many are compared with the description word by word.
 const CLOSELY_READ: usize = 100;
 
@@ -27,7 +27,7 @@ const BM25_WEIGHT: f32 = 0.045;
 const WORD_LIKENESS_WEIGHT: f32 = 2.5;
 const COMMONPLACE_WEIGHT: f32 = 0.7;
 const USUAL_RARITY: f32 = 5.0;
-/// Below this cosine, or this share of the best one, a title is near only if its words are.
+/// Below this cosine, or for a short topic this share of the best one, a title is near only if its words are.
 const NEAR_COSINE: f32 = 0.32;
 const NEAR_SHARE_OF_BEST: f32 = 0.7;
 
@@ -81,7 +81,7 @@ impl Meanings {
         let folder = encoder_files::folder_beside(library);
         let load = move || -> Result<Arc<Loaded>> {
             let encoder = Encoder::load(&folder)?;
-            let each = COMMONPLACES.iter().map(|prose| Ok(encoder.encode(prose, None)?.whole));
+            let each = COMMONPLACES.iter().map(|prose| Ok(encoder.encode(prose)?.whole));
             let each = each.collect::<Result<Vec<Vector>>>()?;
             Ok(Arc::new(Loaded { encoder, commonplace: encoder::sum(&each).map(|part| part / each.len() as f32) }))
         };
@@ -114,8 +114,8 @@ pub async fn nearest(
     };
     let (loaded, prose) = (by_meaning.loaded.clone(), description.clone());
     let encoding = tokio::task::spawn_blocking(move || match stored {
-        Some((_, whole)) => Ok(encoder::Encoded { whole, words: Vec::new() }),
-        None => loaded.encoder.encode(&prose, None),
+        Some((_, vector)) => Ok(encoder::Encoded { whole: vector.expanded(), words: Vec::new() }),
+        None => loaded.encoder.encode_description(&prose),
     });
     let matches = words::search(conn, &description, WORDS_WITH_MEANING).await?;
     let asked = encoding.await??;
@@ -162,15 +162,16 @@ impl ByMeaning<'_> {
         let mut ids = [&shortlist[..], &by_words].concat();
         ids.sort_unstable();
         ids.dedup();
-        let cosines =
-            |(id, vector): (TitleId, Vector)| (id, (encoder::dot(&particular, &vector), encoder::dot(asked, &vector)));
+        let both = [&particular, asked].map(Compact::of);
+        let cosines = |(id, vector): (TitleId, Compact)| (id, (vector.cosine(&both[0]), vector.cosine(&both[1])));
         let cosines: HashMap<TitleId, (f32, f32)> =
             vectors::of_titles(conn, &ids).await?.into_iter().map(cosines).collect();
         if shortlist.iter().filter(|id| cosines.contains_key(id)).count() * 2 < shortlist.len() {
             // Most of what is in memory has been removed from the catalogue.
             *signs.write().await = AllSigns::default();
         }
-        let others = cosines.iter().filter(|(id, _)| Some(**id) != itself);
+        let others =
+            cosines.iter().filter(|(id, _)| Some(**id) != itself && (itself.is_some() || matches.is_of_few_words()));
         let near = others.map(|(_, (_, plain))| NEAR_SHARE_OF_BEST * plain).fold(NEAR_COSINE, f32::max);
         let candidate = |id: TitleId| {
             // One that has no vector yet stands on its words.

@@ -8,6 +8,9 @@ use crate::values::text;
 
 /// What people say around a topic: "I think I remember a book about…".
 static FILLER: LazyLock<HashSet<&str>> = LazyLock::new(|| text::words(include_str!("filler.txt")).collect());
+/// These more often tell what kind of book it was, or when it was read, than what it is about. So do numbers.
+static VAGUE: LazyLock<HashSet<&str>> = LazyLock::new(|| text::words(include_str!("vague.txt")).collect());
+const VAGUE_WEIGHT: f32 = 0.5;
 /// Each line has what readers and catalogues call one thing.
 const SYNONYMS: &str = include_str!("synonyms.txt");
 /// A word that is said more often than this is no more important.
@@ -47,6 +50,10 @@ pub fn of(description: &str) -> Vec<Term> {
 }
 
 impl Term {
+    pub fn weight(&self) -> f32 {
+        let is_vague = VAGUE.contains(self.phrases.as_str()) || self.phrases.starts_with(|c: char| c.is_ascii_digit());
+        if is_vague { VAGUE_WEIGHT } else { 1.0 }
+    }
     /// Folded text has no quotation marks, so nothing that was typed is syntax.
     pub fn as_query(&self) -> String {
         format!("\"{}\"", self.phrases.replace('|', "\" OR \""))

@@ -18,6 +18,10 @@ const REVISIONS_AT_ONCE: i64 = 500;
 #[derive(Debug, Clone, Copy)]
 pub struct Signs([u64; WIDTH / 64]);
 
+/// A vector of unit length, with a byte for each part.
+#[derive(Debug, Clone, Copy)]
+pub struct Compact([u8; WIDTH]);
+
 /// The signs of every title that has a vector, and of some that were since removed.
 #[derive(Default)]
 pub struct AllSigns {
@@ -25,6 +29,21 @@ pub struct AllSigns {
     /// In order.
     ids: Vec<u32>,
     signs: Vec<Signs>,
+}
+
+impl Compact {
+    pub fn of(vector: &Vector) -> Self {
+        Self(vector.map(|part| (part * SCALE).round() as i8 as u8))
+    }
+
+    pub fn expanded(&self) -> Vector {
+        self.0.map(|byte| f32::from(byte as i8) / SCALE)
+    }
+
+    pub fn cosine(&self, other: &Self) -> f32 {
+        let products = self.0.iter().zip(&other.0).map(|(&a, &b)| i32::from(a as i8) * i32::from(b as i8));
+        products.sum::<i32>() as f32 / (SCALE * SCALE)
+    }
 }
 
 impl Signs {
@@ -107,30 +126,20 @@ pub async fn write(conn: &mut Conn, revision: i64, changed: &[TitleId], encoded:
     sqlx::query(sql).bind(&changed).bind(&changed).execute(&mut *conn).await?;
     for (id, Encoded { whole, words }) in encoded {
         let signs: Vec<u8> = Signs::of(whole).to_bytes().collect();
-        let vector = whole.map(|part| (part * SCALE).round() as i8 as u8).to_vec();
         let words: Vec<u8> = words.iter().take(WORDS_KEPT).flat_map(|(_, word)| Signs::of(word).to_bytes()).collect();
         let sql = "INSERT INTO topic_vectors (id, revision, signs, vector) VALUES (?, ?, ?, ?); \
             INSERT INTO topic_word_signs (id, signs) VALUES (?, ?)";
-        sqlx::query(sql)
-            .bind(id)
-            .bind(revision)
-            .bind(signs)
-            .bind(vector)
-            .bind(id)
-            .bind(words)
-            .execute(&mut *conn)
-            .await?;
+        let insert = sqlx::query(sql).bind(id).bind(revision).bind(signs).bind(Compact::of(whole).0.to_vec());
+        insert.bind(id).bind(words).execute(&mut *conn).await?;
     }
     Ok(())
 }
 
 /// Of those of the titles that have one.
-pub async fn of_titles(conn: &mut Conn, ids: &[TitleId]) -> Result<Vec<(TitleId, Vector)>> {
+pub async fn of_titles(conn: &mut Conn, ids: &[TitleId]) -> Result<Vec<(TitleId, Compact)>> {
     let sql = "SELECT json_group_array(json_array(stored.id, length(vector))), CAST(group_concat(vector, '') AS BLOB) \
         FROM json_each(?) CROSS JOIN topic_vectors AS stored ON stored.id = value";
-    let vector =
-        |bytes: &[u8]| std::array::from_fn(|at| bytes.get(at).map_or(0.0, |&byte| f32::from(byte as i8) / SCALE));
-    blobs(conn, sql, ids, vector).await
+    blobs(conn, sql, ids, |bytes| Compact(bytes.try_into().unwrap_or([0; WIDTH]))).await
 }
 
 /// As `of_titles`, for the words in each.

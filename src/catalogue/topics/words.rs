@@ -8,9 +8,10 @@ use crate::error::Result;
 use crate::values::{TitleId, text};
 
 /// How common a word is, is judged from how far apart this many of its titles are.
-const SAMPLE: i64 = 100;
-/// A title is near if its matches weigh this share of what the description's few rarest words weigh.
-const NEAR_SHARE: f32 = 0.45;
+const SAMPLE: i64 = 50;
+/// A title is near if its matches weigh a share of what the description's few rarest words weigh: this one, or for a
+/// description of fewer words than those, the larger one.
+const NEAR_SHARES: [f32; 2] = [0.3, 0.4];
 const RAREST: usize = 3;
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -22,7 +23,7 @@ pub struct Match {
 #[derive(Default)]
 pub struct Matches {
     pub of_title: HashMap<TitleId, Match>,
-    /// The inverse document frequency of each term.
+    /// The inverse document frequency of each term, times its weight.
     pub rarities: HashMap<String, f32>,
     near_rarity: f32,
 }
@@ -73,7 +74,9 @@ pub async fn search(conn: &mut Conn, description: &str, budget: Budget) -> Resul
     let (titles, mut counted) = count_titles(conn, terms::of(description)).await?;
     counted.sort_by(|a, b| a.1.total_cmp(&b.1));
     let rarity = |count: f32| ((titles + 1.0) / (count + 1.0)).ln().max(0.1);
-    let rarities = counted.iter().map(|(term, count)| (term.phrases.clone(), rarity(*count))).collect();
+    let rarities = counted.iter().map(|(term, count)| (term.phrases.clone(), term.weight() * rarity(*count))).collect();
+    let rarest: f32 = counted.iter().take(RAREST).map(|(term, count)| term.weight() * rarity(*count)).sum();
+    let near_rarity = NEAR_SHARES[usize::from(counted.len() < RAREST)] * rarest;
     let mut spent = 0.0;
     let affordable = counted.iter().take_while(|(_, count)| {
         spent += count;
@@ -87,19 +90,24 @@ pub async fn search(conn: &mut Conn, description: &str, budget: Budget) -> Resul
     let queries = db::json(counted.iter().map(|(term, _)| term.as_query()));
     let lists: Option<String> = sqlx::query_scalar(sql).bind(queries).fetch_one(conn).await?;
     let lists: Vec<Vec<(i64, f32)>> = serde_json::from_str(&format!("[{}]", lists.unwrap_or_default()))?;
-    let near_rarity = NEAR_SHARE * counted.iter().take(RAREST).map(|(_, count)| rarity(*count)).sum::<f32>();
+
     let mut matches = Matches { rarities, near_rarity, ..Matches::default() };
     for ((term, count), list) in counted.iter().zip(lists) {
+        let (weight, rarity) = (term.weight(), rarity(*count));
         for (id, billionths) in list {
             let found = matches.of_title.entry(TitleId(id)).or_default();
-            found.bm25 += f32::from(term.repeats) * billionths / 1e9;
-            found.rarity += rarity(*count);
+            found.bm25 += weight * f32::from(term.repeats) * billionths / 1e9;
+            found.rarity += weight * rarity;
         }
     }
     Ok(matches)
 }
 
 impl Matches {
+    /// Whether a topic was asked for, and not a story told.
+    pub fn is_of_few_words(&self) -> bool {
+        self.rarities.len() <= RAREST
+    }
     pub fn is_near(&self, title: TitleId) -> bool {
         self.of_title.get(&title).is_some_and(|found| found.rarity >= self.near_rarity)
     }

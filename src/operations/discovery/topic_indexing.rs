@@ -101,11 +101,8 @@ async fn encode(loaded: Arc<Loaded>, contents: &[Content]) -> Result<Vec<(TitleI
     let worker = |_| {
         let (loaded, waiting) = (loaded.clone(), waiting.clone());
         thread_priority::in_background(move || {
-            let thread = Arc::new(rten::ThreadPool::with_num_threads(1));
             let titles = std::iter::from_fn(|| waiting.lock().ok()?.pop());
-            titles
-                .map(|(id, prose)| Ok((id, loaded.encoder.encode(&prose, Some(thread.clone()))?)))
-                .collect::<Result<Vec<_>>>()
+            titles.map(|(id, prose)| Ok((id, loaded.encoder.encode(&prose)?))).collect::<Result<Vec<_>>>()
         })
     };
     let workers = std::thread::available_parallelism().map_or(1, usize::from).min(4);
