@@ -20,7 +20,8 @@ from catalogue import books
 from library import Library, Server, barcode
 from load import request, wrk
 
-COMMON = "life history love new world book man story war time american great house night death art last little".split()
+COMMON = ["life", "history", "love", "new", "world", "book", "man", "story", "war", "time", "american", "great", "house",
+          "night", "death", "art", "last", "little"]
 
 
 def ask(question: str) -> str:
