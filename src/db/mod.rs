@@ -72,6 +72,9 @@ pub async fn open(path: &Path) -> Result<SqlitePool> {
     if version < SCHEMA_VERSION || !is_in_wal_mode {
         migrate(path)?;
     }
+    // The connection may know the tables as they were before an upgrade, and only running a query makes it look again.
+    on_one_connection(&pool, async |conn| sqlx::query("SELECT 1 FROM sqlite_schema LIMIT 1").execute(conn).await)
+        .await??;
     Ok(pool)
 }
 
