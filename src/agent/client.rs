@@ -12,6 +12,7 @@ use super::turn::{self, ECHOED, ServerError, Turn};
 use crate::http_client;
 
 pub const MAX_TOKENS: u32 = 800;
+const REASONING: &str = "reasoning_content";
 const BACKOFF: [Duration; 2] = [Duration::from_millis(400), Duration::from_millis(1200)];
 
 /// It has no `Debug`, so that the key can't be printed.
@@ -53,6 +54,8 @@ struct Quirks {
     no_reasoning: bool,
     no_temperature: bool,
     short_ids: bool,
+    /// Every message of the assistant's must have `reasoning_content`, even one that the program wrote.
+    needs_reasoning: bool,
     not_echoed: Vec<&'static str>,
 }
 
@@ -86,7 +89,7 @@ impl Client {
                 error.message = error.message.replace(key, "[key]");
             }
             error.message = crate::values::text::excerpt(&error.message, 400);
-            if let Some(quirks) = self.quirks.learnt_from(&error).filter(|quirks| !tried.contains(quirks)) {
+            if let Some(quirks) = self.quirks.learnt_from(&error, &body).filter(|quirks| !tried.contains(quirks)) {
                 tried.push(quirks.clone());
                 self.quirks = quirks;
                 continue;
@@ -102,7 +105,7 @@ impl Client {
         let messages: Vec<Value> = messages.iter().map(|message| self.quirks.shaped(message.clone())).collect();
         let mut body = json!({"model": self.endpoint.model, "messages": messages, "tools": tools, "stream": false});
         body[if self.quirks.completion_tokens { "max_completion_tokens" } else { "max_tokens" }] = max_tokens.into();
-        // Facts are to be passed on as they are, and servers default to a temperature at which small models embroider.
+        // Servers default to a temperature at which small models invent arguments.
         if !self.quirks.no_temperature {
             body["temperature"] = 0.into();
         }
@@ -144,7 +147,9 @@ impl Client {
 
 impl Quirks {
     /// The change that an error asks for, if it names a parameter.
-    fn learnt_from(&self, error: &ServerError) -> Option<Self> {
+    fn learnt_from(&self, error: &ServerError, sent: &Value) -> Option<Self> {
+        let lacks_reasoning = |message: &Value| message["role"] == "assistant" && message[REASONING].is_null();
+        let could_be_added = sent["messages"].as_array().is_some_and(|messages| messages.iter().any(lacks_reasoning));
         let said = format!("{} {}", error.param.as_deref().unwrap_or_default(), error.message).to_lowercase();
         let mut quirks = self.clone();
         let cap = if self.completion_tokens { "max_completion_tokens" } else { "max_tokens" };
@@ -158,6 +163,9 @@ impl Quirks {
             quirks.completion_tokens = !self.completion_tokens;
         } else if said.contains("call id") || said.contains("tool_call_id") {
             quirks.short_ids = true;
+        } else if said.contains(REASONING) && could_be_added && !self.not_echoed.contains(&REASONING) {
+            // The error may mean "send it" or "drop it". If this is not enough, it meant the other.
+            quirks.needs_reasoning = true;
         } else {
             quirks
                 .not_echoed
@@ -167,6 +175,9 @@ impl Quirks {
     }
 
     fn shaped(&self, mut message: Value) -> Value {
+        if self.needs_reasoning && message["role"] == "assistant" && message[REASONING].is_null() {
+            message[REASONING] = "".into();
+        }
         let shape = |object: &mut Value, id: &str| {
             self.not_echoed
                 .iter()
@@ -201,7 +212,7 @@ impl ServerError {
         let status =
             self.code.as_ref().and_then(|code| code.parse().ok()).filter(|_| self.status == 200).unwrap_or(self.status);
         let is_lasting = self.code.as_deref() == Some("insufficient_quota")
-            || self.message.contains("requires")
+            || ["requires", "does not support tools"].iter().any(|sign| self.message.contains(sign))
             || self.is_context_overflow();
         matches!(status, 408 | 429 | 500 | 502..=599) && !is_lasting
     }
@@ -218,6 +229,9 @@ impl Usage {
 impl std::fmt::Display for ModelError {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
+            Self::Server(error) if error.message.contains("does not support tools") => {
+                f.write_str("This model does not support tools, so it can look nothing up; choose one that does")
+            }
             Self::Server(error) => write!(f, "The model server answered {error}"),
             Self::Unreachable(cause) => write!(f, "Could not reach the model server at {cause}"),
             Self::TimedOut => f.write_str("The model server timed out before it answered"),

@@ -142,6 +142,7 @@ fn visible(content: &Value) -> String {
         }
         other => other.as_str().unwrap_or_default().to_owned(),
     };
+    let text = text.replace("<thought>", "<think>").replace("</thought>", "</think>");
     let after_thinking = text.rsplit("</think>").next().unwrap_or_default();
     after_thinking.split("<think>").next().unwrap_or_default().to_owned()
 }

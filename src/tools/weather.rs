@@ -16,6 +16,13 @@ pub const GEOCODING_URL: &str = "https://geocoding-api.open-meteo.com";
 pub const WEATHER_URL: &str = "https://api.open-meteo.com";
 const TIMEOUT: Duration = Duration::from_secs(10);
 
+/// The postal codes of the states of the USA, but for those that are their initials.
+const STATES: &str = "al alabama|ak alaska|az arizona|ar arkansas|ca california|co colorado|ct connecticut|de delaware|\
+    dc district of columbia|fl florida|ga georgia|hi hawaii|id idaho|il illinois|in indiana|ia iowa|ks kansas|ky kentucky|\
+    la louisiana|me maine|md maryland|ma massachusetts|mi michigan|mn minnesota|ms mississippi|mo missouri|mt montana|\
+    ne nebraska|nv nevada|oh ohio|ok oklahoma|or oregon|pa pennsylvania|tn tennessee|tx texas|ut utah|vt vermont|\
+    va virginia|wa washington|wi wisconsin|wy wyoming";
+
 #[derive(Clone)]
 pub struct Servers {
     pub geocoding: Url,
@@ -74,10 +81,11 @@ pub fn add_to(tools: &mut Registry<Fact>, servers: Servers) {
 }
 
 async fn weather(servers: Servers, Where { location }: Where) -> Result<Fact> {
-    // The service finds nothing for "Paris, France", so it is sent the first part and the rest chooses.
+    let search = async |name: &str| -> Result<Vec<Place>> {
+        let query = [("name", name.trim()), ("count", "10"), ("format", "json")];
+        Ok(get::<Places>(&servers.geocoding, "/v1/search", &query).await?.results)
+    };
     let (name, qualifiers) = location.split_once(',').unwrap_or((&location, ""));
-    let places: Places =
-        get(&servers.geocoding, "/v1/search", &[("name", name.trim()), ("count", "10"), ("format", "json")]).await?;
     let fits = |place: &&Place| {
         let regions: Vec<String> = [&place.admin1, &place.country, &place.country_code]
             .into_iter()
@@ -86,11 +94,19 @@ async fn weather(servers: Servers, Where { location }: Where) -> Result<Fact> {
             .collect();
         let initials = |region: &str| text::words(region).filter_map(|word| word.chars().next()).collect::<String>();
         let is_named = |typed: &str| {
-            regions.iter().any(|region| region == typed || initials(region) == typed.replace("usa", "us"))
+            let state = STATES.split('|').find_map(|state| state.strip_prefix(typed)?.strip_prefix(' '));
+            let names = |region: &String| region == typed || Some(region.as_str()) == state;
+            regions.iter().any(|region| names(region) || initials(region) == typed.replace("usa", "us"))
         };
         qualifiers.split(',').map(text::fold).all(|typed| typed.is_empty() || is_named(&typed))
     };
-    let Some(place) = places.results.iter().find(fits) else {
+    // The service knows some qualifiers. Where it doesn't, it is sent the first part, and the rest chooses.
+    let mut places = search(&location).await?;
+    let is_known_code = !places.is_empty() && qualifiers.trim().len() <= 3;
+    if places.is_empty() && !qualifiers.is_empty() {
+        places = search(name).await?;
+    }
+    let Some(place) = places.iter().find(fits).or(places.first().filter(|_| is_known_code)) else {
         refuse!(not_found, "unknown_place", "No place called \"{}\" was found.", text::excerpt(&location, 80));
     };
     let (latitude, longitude) = (place.latitude.to_string(), place.longitude.to_string());
