@@ -49,6 +49,8 @@ table! {
         mail_from: Option<String>,
         /// The page that staff write for members, a paragraph to a line.
         information: Option<String>,
+        /// Whom a person in distress can call.
+        help_line: Option<String>,
         /// Where `daily` keeps its backups. Nothing means beside the library, and an empty text that it makes none.
         backup_folder: Option<String>,
         backups_kept: i64,

@@ -49,7 +49,7 @@ impl ServerHandler for Server {
             Call { name: request.name.into_owned(), arguments: Ok(request.arguments.unwrap_or_default().into()) };
         let outcome = self.0.look_up(call).await;
         let mut value = outcome.for_model();
-        // No check stands between this client's model and its user, so it gets the true sentence to copy.
+        // This client shows its model's words, so the model gets the true sentence to copy.
         outcome.result.iter().for_each(|fact| value["summary"] = fact.sentence().into());
         let content = vec![ContentBlock::text(value.to_string())];
         let mut result =

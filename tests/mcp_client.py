@@ -12,7 +12,7 @@ async def check(binary: str) -> None:
     async with stdio_client(server) as (read, write), ClientSession(read, write) as session:
         await session.initialize()
         tools = await session.list_tools()
-        assert [tool.name for tool in tools.tools] == ["find_book", "books_about", "books_like", "availability", "library_information"]
+        assert {"find_book", "books_about", "books_like", "availability"} < {tool.name for tool in tools.tools}
         book = (await session.call_tool("availability", {"isbn": "978-0141439518"})).model_dump(by_alias=True)
         assert book["structuredContent"]["next_due_back"] == "2026-10-19"
         unknown = (await session.call_tool("availability", {"isbn": "9780000000002"})).model_dump(by_alias=True)

@@ -26,6 +26,8 @@ pub struct Definition {
 pub struct Proposal<T> {
     /// What would happen, as a question.
     pub sentence: String,
+    /// What is said if it is not confirmed, such as that it could have been. It names no person, since a model reads it.
+    pub prospect: Option<String>,
     /// What it would happen to. One tool never writes twice to the same subject for one question.
     pub subject: String,
     /// For a yes given beforehand to cover it, the request must use one of these `|`-separated phrases,
@@ -207,7 +209,10 @@ impl<'a, T: ToolOutput> Dispatcher<'a, T> {
                 self.decided.push((subject, self.outcomes.len()));
                 match self.confirmer.confirm(&proposal) {
                     true => proposal.write.await,
-                    false => Err(Refusal::conflict("not_confirmed", NOT_CONFIRMED).into()),
+                    false => {
+                        let prospect = proposal.prospect.map(|prospect| prospect + " ").unwrap_or_default();
+                        Err(Refusal::conflict("not_confirmed", prospect + NOT_CONFIRMED).into())
+                    }
                 }
             }
             Err(error) => Err(error),

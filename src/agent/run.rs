@@ -86,7 +86,7 @@ pub async fn run<T: ToolOutput>(
         let no_answer = |why: &str| Ending::Failed(ModelError::NoAnswer(why.to_owned()));
         match (&turn.refusal, turn.calls.len()) {
             _ if turn.cut_short => return no_answer("its reply was cut short"),
-            (Some(refusal), 0) => return no_answer(&format!("it refused ({refusal})")),
+            (Some(_), 0) => return no_answer("it refused"),
             (None, 0) if turn.text.is_empty() => return no_answer("its reply was empty"),
             (None, 0) => return Ending::Answered(turn.text),
             (_, calls) if calls > MAX_CALLS_PER_TURN => return no_answer(&format!("it made {calls} calls at once")),

@@ -2,65 +2,102 @@
 
 use std::sync::Arc;
 
-use super::intent::{Aspects, Rule};
+use super::learnt::kinds::Kind;
+use crate::agent::{Call, Outcome};
+use crate::catalogue::topics::reader::Reader;
 use crate::operations::discovery::availability::{Availability, Holding};
-use crate::values::Day;
+use crate::tools::Fact;
+use crate::values::message::Follows;
+use crate::values::text;
 
-pub const CANNOT_CHANGE: &str = "I can only look things up, so I have changed nothing. The staff at the desk can reserve, renew, lend or cancel for you.";
-
-/// What the conversation has been about, for "and when is it back?" and "the second one".
+/// What the conversation has been about, for "and when is it back?" and "show me more".
 #[derive(Debug, Clone, Default)]
 pub struct Context {
-    pub(super) books: Vec<Holding>,
-    pub(super) choices: Vec<Holding>,
+    pub books: Vec<Holding>,
+    pub choices: Vec<Holding>,
+    pub list: Option<Listing>,
+    pub kind: Option<Kind>,
+    /// Those whose hours were given.
+    pub days: Vec<crate::values::Day>,
+    /// The child for whom books were last wanted.
+    pub reader: Option<Reader>,
 }
 
-/// An answer, with the facts that it rests on.
+/// A list that was shown, and how to go on with it.
+#[derive(Debug, Clone)]
+pub struct Listing {
+    pub tool: &'static str,
+    pub arguments: serde_json::Value,
+    pub seen: usize,
+}
+
+/// How far the built-in reading can be relied on, least first.
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
+pub enum Grasp {
+    /// The lines only say what the assistant can do, or whom to ask.
+    #[default]
+    NotUnderstood,
+    Unsure,
+    Sure,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Draft {
     pub lines: Vec<String>,
     pub about: Vec<Arc<Availability>>,
     pub suggestions: Vec<Holding>,
-    /// Books that only the model's words bring up.
-    pub also_named: Vec<Holding>,
-    /// Titles that were asked for and that we don't hold.
-    pub lacking: Vec<String>,
-    /// For a question about opening hours: the day asked about, if any.
-    pub hours: Option<Option<Day>>,
-    /// What follows "at" in a question about being open at some time.
-    pub at: Option<String>,
-    /// For a question about one of the lending rules.
-    pub rule: Option<Rule>,
-    pub aspects: Aspects,
-    /// False when the lines only say what the answerer can do.
-    pub answers: bool,
-    /// The question asks for something to be done.
-    pub wants_change: bool,
-    /// The facts are not about the library, as with the weather.
-    pub is_off_topic: bool,
-    /// The question was not understood, but seems to be about the library.
-    pub is_doubtful: bool,
-    /// The suggestions are the answer, as for "anything by…?"
-    pub is_list: bool,
-}
-
-impl Draft {
-    pub fn text(&self) -> String {
-        let advice = self.wants_change.then(|| CANNOT_CHANGE.to_owned());
-        self.lines.iter().cloned().chain(advice).collect::<Vec<_>>().join("\n")
-    }
+    pub grasp: Grasp,
+    /// As it stands after this answer.
+    pub context: Context,
+    /// Writes that are still to be put to the person.
+    pub changes: Vec<Call>,
+    /// The child, if any, whom every book that is offered must suit.
+    pub reader: Option<Reader>,
+    /// Books to choose from were asked for, and not the state of one.
+    pub wants_a_list: bool,
+    /// Some of the words were taken for a title, or are in another language.
+    pub may_name_a_title: bool,
+    pub is_for_distress: bool,
 }
 
 impl Context {
-    pub fn follow(&mut self, draft: &Draft) {
-        if !draft.about.is_empty() || !draft.suggestions.is_empty() || !draft.lacking.is_empty() {
-            self.books = draft.about.iter().map(|book| book.holding.clone()).collect();
+    pub fn follows(&self) -> Follows {
+        match self.kind {
+            None => Follows::Nothing,
+            Some(Kind::Hours) => Follows::Hours,
+            _ if self.books.is_empty() && self.choices.is_empty() => Follows::Other,
+            _ => Follows::Books,
         }
-        if !draft.suggestions.is_empty() {
-            self.choices.clone_from(&draft.suggestions);
-            self.books.extend(
-                draft.suggestions.first().filter(|_| draft.suggestions.len() == 1 && draft.about.is_empty()).cloned(),
-            );
+    }
+}
+
+impl Draft {
+    pub fn answer_for(&mut self, book: Arc<Availability>) {
+        self.context.books.retain(|_| !self.about.is_empty());
+        self.context.books.push(book.holding.clone());
+        self.about.push(book);
+    }
+
+    /// One that is offered alone is what "it" then means.
+    pub fn offer(&mut self, works: &[Holding]) {
+        self.suggestions.extend_from_slice(works);
+        self.context.choices.clone_from(&self.suggestions);
+        if self.about.is_empty() {
+            self.context.books = works.iter().filter(|_| works.len() == 1).cloned().collect();
+        }
+    }
+
+    /// Says how each write ended. A refusal may quote its call's arguments, so it is given only if it `may_be_quoted`.
+    pub fn tell_of(&mut self, writes: &[Outcome<Fact>], may_be_quoted: impl Fn(&Outcome<Fact>) -> bool) {
+        for write in writes {
+            self.lines.push(match (&write.result, write.for_model()["error"].as_str()) {
+                (Ok(fact), _) => fact.sentence(),
+                (_, Some(refusal)) if may_be_quoted(write) => refusal.to_owned(),
+                _ => "I couldn't tell which book or member is meant, so nothing was changed.".to_owned(),
+            });
+        }
+        if !writes.is_empty() {
+            text::dedup(&mut self.lines);
         }
     }
 }

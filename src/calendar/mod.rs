@@ -1,6 +1,7 @@
 //! When the library is open. Knows nothing of loans.
 
 mod hours;
+pub mod named_days;
 
 pub use hours::{OpeningHours, WEEKDAYS, parse_hours};
 

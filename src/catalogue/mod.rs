@@ -21,6 +21,6 @@ pub mod topics;
 pub use copies::{Copy, CopyStatus};
 pub use filter::TitleFilter;
 pub use grouping::{author_key, same_author, same_edition, same_work, share_isbn, similar, work_for};
-pub use naming::{main_heading, main_title, title_key, without_article};
+pub use naming::{key_of, main_heading, main_title, title_key, without_article};
 pub use selection::{Order, Selection};
-pub use title::{Details, Medium, Title, is_web_address, language_code, series_place};
+pub use title::{Details, Medium, Title, is_a_language, is_web_address, language_code, series_place};

@@ -161,6 +161,13 @@ fn spoken_name(name: &str) -> String {
     }
 }
 
+/// Whether it is the name of a known language, or in English looks like one.
+pub fn is_a_language(name: &str) -> bool {
+    let folded = text::fold(name);
+    language_code(name).is_some_and(|code| code != folded)
+        || ["ese", "ish", "ian", "ean"].iter().any(|end| folded.ends_with(end))
+}
+
 /// The MARC code of a language that is given by name or by any usual code; anything else, folded.
 pub fn language_code(written: &str) -> Option<String> {
     const LANGUAGES: [&str; 14] = [

@@ -7,10 +7,10 @@ use reqwest::Url;
 use rustyline::{DefaultEditor, error::ReadlineError};
 
 use super::output::{Output, Status, is_yes, printable};
-use super::{model::ModelArguments, session::Session};
+use super::{consent, model::ModelArguments, session::Session};
 use crate::access::Actor;
 use crate::agent::{Confirmer, Outcome, Proposal, Registry};
-use crate::assistant::{self, Assistant, ToolCall};
+use crate::assistant::{Assistant, ToolCall};
 use crate::error::Result;
 use crate::operations::members::accounts;
 use crate::tools::{self, Fact, weather};
@@ -39,9 +39,12 @@ pub struct AskArguments {
     /// Say yes beforehand to a change whose book and member the question itself names
     #[arg(long)]
     yes: bool,
-    /// Show each tool call and result, and any words of the model's that were set aside
+    /// Show each tool call and result
     #[arg(long, short)]
     verbose: bool,
+    /// Also print the model's last message, which nothing has verified
+    #[arg(long)]
+    model_words: bool,
     #[command(flatten)]
     model: ModelArguments,
 }
@@ -94,13 +97,13 @@ pub async fn mcp(session: &Session, arguments: ToolArguments) -> Result<Status> 
 
 async fn turn(assistant: &mut Assistant, mut terminal: Terminal<'_>) -> Result<Status> {
     let out = terminal.session.out;
-    let verbose = terminal.arguments.verbose;
+    let shows_model_words = terminal.arguments.model_words;
     let answer = assistant.ask(terminal.question, &mut terminal).await;
     drop(terminal);
-    let answer = answer?;
+    let mut answer = answer?;
     out.warn_all(&answer.warnings);
-    if let Some((words, why)) = answer.set_aside.as_ref().filter(|_| verbose) {
-        out.warn(&format!("Set aside, because {why}: {words}"));
+    if let Some(words) = answer.model_words.take().filter(|_| shows_model_words) {
+        answer.answer += &format!("\n\nThe model's own words, unverified: {words}");
     }
     out.show(&answer, |answer| answer.answer.clone())
 }
@@ -154,7 +157,7 @@ impl Confirmer<Fact> for Terminal<'_> {
     fn confirm(&mut self, proposal: &Proposal<Fact>) -> bool {
         let out: Output = self.session.out;
         let agreed = self.spinner.suspend(|| match &mut self.editor {
-            _ if self.arguments.yes && assistant::is_asked_for(self.question, proposal) => {
+            _ if self.arguments.yes && consent::is_asked_for(self.question, proposal) => {
                 out.warn(&format!("{} Yes (--yes).", proposal.sentence));
                 true
             }

@@ -5,6 +5,7 @@ mod admin;
 mod assistant;
 mod catalogue;
 mod commands;
+mod consent;
 mod desk;
 mod files;
 mod lending;

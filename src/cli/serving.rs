@@ -28,7 +28,7 @@ pub struct ServeArguments {
     verbose: bool,
     #[command(flatten)]
     model: ModelArguments,
-    /// The questions that one client can put to the model in an hour; the built-in answerer takes the rest
+    /// The questions that one client can put to the model in an hour; the built-in reader takes the rest
     #[arg(long, value_name = "N", default_value_t = 30)]
     model_per_client: u32,
     /// The same, for all clients together in a day

@@ -11,7 +11,7 @@ use super::{APPLICATION_ID, files};
 use crate::error::Result;
 
 /// The `user_version` that the last migration sets.
-pub const SCHEMA_VERSION: i32 = 4;
+pub const SCHEMA_VERSION: i32 = 5;
 
 refinery::embed_migrations!("migrations");
 

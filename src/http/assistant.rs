@@ -17,7 +17,7 @@ pub struct Model {
     by_day: RateLimit<()>,
 }
 
-/// A change that a model proposed, kept until the person presses its button.
+/// A change that was proposed, kept until the person presses its button.
 #[derive(Debug, Clone)]
 pub struct Pending {
     pub sentence: String,
@@ -40,6 +40,10 @@ impl Model {
             by_day: RateLimit::new(options.model_per_day, DAY),
         }
     }
+
+    pub fn is_set(&self) -> bool {
+        self.client.lock().unwrap_or_else(PoisonError::into_inner).is_some()
+    }
 }
 
 pub struct Asker<'a> {
@@ -60,7 +64,7 @@ pub async fn ask(
     let mut button = Button::default();
     let shared = || model.client.lock().unwrap_or_else(PoisonError::into_inner);
     let mut assistant = Assistant::new(library.clone(), tools::registry(library, actor), None);
-    let has_model = shared().is_some();
+    let has_model = model.is_set();
     if has_model && model.by_client.take(client) && model.by_day.take(()) {
         assistant.model.clone_from(&shared());
         slot.give_way();
@@ -69,6 +73,11 @@ pub async fn ask(
     let answer = assistant.ask(question, &mut button).await;
     *memory = assistant.memory;
     let mut answer = answer?;
+    // The arguments of a call are a model's words too, and an error quotes them.
+    if answer.model_calls > 0 {
+        answer.tool_calls.retain(|call| call.result.get("error").is_none());
+        answer.tool_calls.iter_mut().for_each(|call| call.arguments = serde_json::json!({}));
+    }
     // A warning may quote the model's server, which may quote the question or name the operator's account.
     if !std::mem::take(&mut answer.warnings).is_empty() {
         tracing::warn!("the model gave no answer; `bookdesk ask` with the same flags shows why");

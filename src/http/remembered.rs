@@ -13,7 +13,8 @@ pub struct Remembered {
     pub flash: Mutex<Option<Flash>>,
     /// The last form that was acted on, and where it led.
     pub last_done: tokio::sync::Mutex<Option<(Fields, String)>>,
-    pub talk: tokio::sync::Mutex<Talk>,
+    /// It is never held while a question is being answered.
+    pub talk: Arc<tokio::sync::Mutex<Talk>>,
     pub desk: tokio::sync::Mutex<Option<DeskScreen>>,
     pub upload: tokio::sync::Mutex<Option<Arc<Upload>>>,
 }
@@ -40,6 +41,16 @@ pub struct Talk {
     /// Those of the last answer. Their cards are looked up afresh for each showing.
     pub books: Vec<WorkId>,
     pub pending: Vec<Pending>,
+    pub open: Option<OpenQuestion>,
+    /// How many questions there have been. Each form carries the count, so that a second tap can be told from a new question.
+    pub asked: usize,
+}
+
+/// A question that has no answer yet.
+pub struct OpenQuestion {
+    pub question: String,
+    /// Nothing until the work has begun. Its sender is dropped when that ends.
+    pub work: Option<tokio::sync::watch::Receiver<()>>,
 }
 
 pub struct Exchange {

@@ -43,8 +43,8 @@ pub fn cookie(options: &Options, headers: &HeaderMap) -> Option<String> {
 
 impl Sessions {
     /// The cookie's value, and its session.
-    pub fn begin(&self, who: Option<SignedIn>) -> Result<(String, Arc<Session>)> {
-        let session = Arc::new(Session { who, form_token: secrets::token()?, remembered: Remembered::default() });
+    pub fn begin(&self, who: Option<SignedIn>, remembered: Remembered) -> Result<(String, Arc<Session>)> {
+        let session = Arc::new(Session { who, form_token: secrets::token()?, remembered });
         let cookie = secrets::token()?;
         let mut all = self.all();
         if all.len() >= MAX_SESSIONS {

@@ -13,6 +13,6 @@ pub mod tallies;
 
 pub use holds::{Hold, HoldState};
 pub use loans::{Loan, Outcome};
-pub use policies::{Policies, Terms};
+pub use policies::{Policies, Terms, item_type};
 pub use states::{CopyState, HoldProgress, LoanState, WorkState};
 pub use stock::{Stock, Whereabouts};

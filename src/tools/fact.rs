@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use super::weather::Weather;
 use crate::agent::ToolOutput;
 use crate::calendar::WEEKDAYS;
+use crate::operations::cataloguing::titles::WorkView;
 use crate::operations::discovery::availability::{Availability, Holding};
-use crate::operations::discovery::{find::Found, information::Information};
+use crate::operations::discovery::{find::Found, information::Information, information::Rules, staff_page::Paragraph};
 use crate::operations::members::accounts::Account;
 use crate::values::{Day, text};
 
@@ -24,7 +25,16 @@ pub enum Fact {
         found: Arc<Found>,
     },
     Book(Arc<Availability>),
+    Record(Arc<WorkView>),
     Information(Arc<Information>),
+    /// Of one day, or else of the week.
+    Hours {
+        information: Arc<Information>,
+        day: Option<Day>,
+    },
+    Rules(Arc<Rules>),
+    Paragraph(Option<Paragraph>),
+    HelpLine(Option<String>),
     /// `own` is false when staff ask about a member.
     Account {
         account: Arc<Account>,
@@ -61,7 +71,7 @@ impl ToolOutput for Fact {
                 value
             }
             Self::Information(information) => {
-                let Information { name, today, calendar, terms, page, .. } = &**information;
+                let Information { name, today, calendar, rules: Rules { terms, .. }, page, .. } = &**information;
                 let day = |(number, name): (u8, &str)| {
                     (name.to_owned(), json!(calendar.hours_on(number).unwrap_or("closed")))
                 };
@@ -94,6 +104,9 @@ impl ToolOutput for Fact {
             Self::Overdue(copies) | Self::PullList(copies) => {
                 json!({"count": copies.len(), "first": copies[..copies.len().min(MAX_LISTED)]})
             }
+            Self::Record(_) | Self::Hours { .. } | Self::Rules(_) | Self::Paragraph(_) | Self::HelpLine(_) => {
+                json!({"summary": text::excerpt(&self.sentence(), MAX_PAGE_CHARS)})
+            }
             Self::Done(sentence) => json!({"done": sentence}),
             Self::Weather(weather) => json!(weather),
         }
@@ -109,6 +122,10 @@ fn holding(work: &Holding) -> Value {
     });
     work.medium.mark().iter().for_each(|medium| value["medium"] = json!(medium));
     work.shelves.iter().take(1).for_each(|shelf| value["shelf"] = json!(short(shelf)));
+    if let Some(series) = &work.series {
+        value["series"] = json!(short(series));
+        value["series_number"] = json!(work.series_number);
+    }
     if work.reference > 0 {
         value["reference_only_copies"] = json!(work.reference);
     }

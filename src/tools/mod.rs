@@ -84,6 +84,12 @@ pub fn registry(library: &Library, actor: &Actor) -> Registry<Fact> {
         "Opening hours, lending rules, joining and services.",
         reads::information,
     );
+    offer.read("book_details", Browse, "A book's author, year, series, reading age and summary.", reads::book_details);
+    offer.read("popular_books", Browse, "The books that are borrowed most.", reads::popular_books);
+    offer.read("opening_hours", Browse, "The opening hours, of one day or of the week.", reads::opening_hours);
+    offer.read("lending_rules", Browse, "Loan periods, renewals, limits and fines.", reads::lending_rules);
+    offer.read("library_service", Browse, "Cards, printing, rooms, events and the like.", reads::library_service);
+    offer.read("help_line", Browse, "For a person in distress or danger.", reads::help_line);
     if actor.is_staff() {
         offer.read("member_loans", ShowMember, "A member's loans, holds and fines.", reads::member_loans);
         offer.read("overdue_list", ReadReports, "The loans that are overdue.", reads::overdue_list);

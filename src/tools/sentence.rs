@@ -15,7 +15,14 @@ impl Fact {
             },
             Self::Search { query, found } => wording::search(query, found),
             Self::Book(book) => wording::availability(book),
-            Self::Information(information) => [week(information), rules(information)]
+            Self::Record(work) => wording::record(work),
+            Self::Hours { information, day } => {
+                day.map_or_else(|| week(information), |day| wording::day_hours(information, day))
+            }
+            Self::Rules(terms) => rules(terms),
+            Self::Paragraph(paragraph) => wording::paragraph(paragraph.as_ref()),
+            Self::HelpLine(help_line) => wording::help_in_distress(help_line.as_deref()),
+            Self::Information(information) => [week(information), rules(&information.rules)]
                 .into_iter()
                 .chain(information.page.clone())
                 .collect::<Vec<_>>()

@@ -71,11 +71,19 @@ pub async fn renew(context: ToolContext, lent: Lent) -> Proposed {
     let (subject, mut names) = named(&context, &loan.barcode).await?;
     names.extend(lent.card.map(|_| member_names(&loan)));
     let sentence = format!("Renew \"{}\"{} until {}?", loan.title, whose(&context, &loan), due(&loan));
+    let prospect = Some(format!("\"{}\" can be renewed, and would then be due on {}.", loan.title, due(&loan)));
     let write = async move {
         let loan = only(renew::renew(&context.library, &context.actor, request).await?)?;
         Ok(Fact::Done(format!("\"{}\" is renewed, and is now due on {}.", loan.title, due(&loan))))
     };
-    Ok(Proposal { sentence, subject: format!("{subject} {:?}", loan.card), deed: RENEW, names, write: write.boxed() })
+    Ok(Proposal {
+        sentence,
+        prospect,
+        subject: format!("{subject} {:?}", loan.card),
+        deed: RENEW,
+        names,
+        write: write.boxed(),
+    })
 }
 
 pub async fn check_out(context: ToolContext, lend: Lend) -> Proposed {
@@ -95,7 +103,14 @@ pub async fn check_out(context: ToolContext, lend: Lend) -> Proposed {
         let loan = only(check_out::check_out(&context.library, &context.actor, request).await?)?;
         Ok(Fact::Done(format!("\"{}\" ({}) is lent, and is due on {}.", loan.title, loan.barcode, due(&loan))))
     };
-    Ok(Proposal { sentence, subject: format!("{subject} {:?}", loan.card), deed: LEND, names, write: write.boxed() })
+    Ok(Proposal {
+        sentence,
+        prospect: None,
+        subject: format!("{subject} {:?}", loan.card),
+        deed: LEND,
+        names,
+        write: write.boxed(),
+    })
 }
 
 pub async fn check_in(context: ToolContext, lent: Lent) -> Proposed {
@@ -117,7 +132,7 @@ pub async fn check_in(context: ToolContext, lent: Lent) -> Proposed {
         let next = taken.hold.map(|_| " Put it on the hold shelf; the hold-shelf report says for whom.");
         Ok(Fact::Done(format!("\"{}\" ({}) is returned.{}", taken.title, taken.barcode, next.unwrap_or_default())))
     };
-    Ok(Proposal { sentence, subject, deed: RETURN, names, write: write.boxed() })
+    Ok(Proposal { sentence, prospect: None, subject, deed: RETURN, names, write: write.boxed() })
 }
 
 pub async fn change_due_date(context: ToolContext, redate: Redate) -> Proposed {
@@ -144,7 +159,7 @@ pub async fn change_due_date(context: ToolContext, redate: Redate) -> Proposed {
         let loan = only(loans::edit(&context.library, &context.actor, request).await?)?;
         Ok(Fact::Done(format!("\"{}\" ({}) is now due on {}.", loan.title, loan.barcode, due(&loan))))
     };
-    Ok(Proposal { sentence, subject: loan.barcode.key(), deed: REDATE, names, write: write.boxed() })
+    Ok(Proposal { sentence, prospect: None, subject: loan.barcode.key(), deed: REDATE, names, write: write.boxed() })
 }
 
 pub async fn place_hold(context: ToolContext, own: Own) -> Proposed {
@@ -152,11 +167,12 @@ pub async fn place_hold(context: ToolContext, own: Own) -> Proposed {
     let hold = holds::place(&context.library.dry_run(), &context.actor, request.clone()).await?;
     let (subject, names) = named(&context, &hold.id).await?;
     let sentence = format!("Place a hold on \"{}\"? You would be {}.", hold.title, place(&hold));
+    let prospect = Some(format!("With a hold on \"{}\", you would be {}.", hold.title, place(&hold)));
     let write = async move {
         let hold = holds::place(&context.library, &context.actor, request).await?;
         Ok(Fact::Done(format!("You have a hold on \"{}\", and are {}.", hold.title, place(&hold))))
     };
-    Ok(Proposal { sentence, subject, deed: HOLD, names, write: write.boxed() })
+    Ok(Proposal { sentence, prospect, subject, deed: HOLD, names, write: write.boxed() })
 }
 
 pub async fn cancel_hold(context: ToolContext, own: Own) -> Proposed {
@@ -169,6 +185,7 @@ pub async fn cancel_hold(context: ToolContext, own: Own) -> Proposed {
     };
     Ok(Proposal {
         sentence: format!("Cancel your hold on \"{}\"?", hold.title),
+        prospect: Some(format!("You can cancel your hold on \"{}\".", hold.title)),
         subject,
         deed: CANCEL,
         names,

@@ -5,6 +5,7 @@ mod day;
 mod ids;
 mod in_json;
 mod isbn;
+pub mod message;
 mod money;
 pub mod numbers;
 pub mod text;

@@ -197,6 +197,10 @@ fn topic_in_words(topic: &Understood) -> String {
     [about, like, age].into_iter().flatten().collect()
 }
 
-fn numbered(works: &[Holding]) -> String {
-    (1..).zip(works).map(|(number, work)| format!("\n{number}. {}", brief(work))).collect()
+pub fn numbered(works: &[Holding]) -> String {
+    numbered_from(1, works)
+}
+
+pub fn numbered_from(first: usize, works: &[Holding]) -> String {
+    (first..).zip(works).map(|(number, work)| format!("\n{number}. {}", brief(work))).collect()
 }

@@ -1,11 +1,11 @@
-//! Opening hours, closures and lending rules.
+//! Opening hours, closures and what else is said of the library itself.
 
 use super::phrases::{bracketed, on_day};
 use crate::calendar::WEEKDAYS;
 use crate::operations::admin::calendar::{CalendarView, ClosureView};
 use crate::operations::admin::meaning::MeaningStatus;
-use crate::operations::discovery::information::Information;
-use crate::values::{Day, Money, text};
+use crate::operations::discovery::{information::Information, staff_page::Paragraph};
+use crate::values::{Day, text};
 
 pub fn day_hours(information: &Information, day: Day) -> String {
     let Information { calendar, today, .. } = information;
@@ -57,23 +57,22 @@ pub fn week(information: &Information) -> String {
     sentences.join(" ")
 }
 
-pub fn rules(information: &Information) -> String {
-    let terms = information.terms;
-    let fines = match terms.fine_per_day {
-        Money::ZERO => "There are no fines for late returns.".to_owned(),
-        rate => format!(
-            "A late return costs {rate} for each open day{}.",
-            terms.fine_cap.map(|cap| format!(", up to {cap}")).unwrap_or_default()
-        ),
-    };
+/// The paragraph, or where to turn instead.
+pub fn paragraph(paragraph: Option<&Paragraph>) -> String {
+    match paragraph {
+        Some(Paragraph { text, is_sure: true }) => text.clone(),
+        Some(Paragraph { text, .. }) => format!("{text}\nIf that doesn't answer it, please ask the staff at the desk."),
+        None => "I have nothing recorded about that; please ask the staff at the desk.".to_owned(),
+    }
+}
+
+pub fn help_in_distress(help_line: Option<&str>) -> String {
+    let call = help_line
+        .map_or("a crisis help line".to_owned(), |line| format!("this help line: {}", line.trim_end_matches('.')));
     format!(
-        "A loan lasts {}, and can be renewed {} if nobody is waiting. You can have {} and {} at a time, and a hold is kept for {}. {fines}{}",
-        text::count(terms.loan_days, "day", "days"),
-        text::count(terms.renewals, "time", "times"),
-        text::count(terms.max_loans, "loan", "loans"),
-        text::count(terms.max_holds, "hold", "holds"),
-        text::count(information.pickup_days, "day", "days"),
-        if information.terms_vary { " Some kinds of item or member have other terms." } else { "" },
+        "I'm sorry that you are going through this. I am only a program, and you deserve a person. Please talk to someone \
+         you trust, or call {call}. If anyone is in danger now, call the emergency number. Our staff will help you to \
+         reach someone, too."
     )
 }
 

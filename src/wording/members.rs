@@ -2,35 +2,49 @@
 
 use super::Dates;
 use super::phrases::counted;
+use crate::operations::circulation::{holds::HoldView, loans::LoanView};
 use crate::operations::members::{accounts::Account, privacy::Erased, sign_in::NewPin};
 use crate::values::Money;
 
+/// `own` is false when staff ask about a member.
 pub fn account(account: &Account, own: bool) -> String {
-    let (have, owe) = if own { ("You have", "You owe") } else { ("That member has", "That member owes") };
-    let mut lines = vec![match account.loans.len() {
+    let problems = account.problems.iter().filter(|_| own).cloned();
+    [loans(account, own), holds(account, own), debts(account, own)]
+        .into_iter()
+        .chain(problems)
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+pub fn loans(account: &Account, own: bool) -> String {
+    let have = if own { "You have" } else { "That member has" };
+    let line = |loan: &LoanView| format!("\n- \"{}\", {}", loan.title, loan.state().phrase(Dates::WithWeekday));
+    match account.loans.len() {
         0 => format!("{have} nothing on loan."),
-        count => format!("{have} {}:", counted(count, "loan", "loans")),
-    }];
-    for loan in &account.loans {
-        lines.push(format!("- \"{}\", {}", loan.title, loan.state().phrase(Dates::WithWeekday)));
+        count => {
+            format!("{have} {}:{}", counted(count, "loan", "loans"), String::from_iter(account.loans.iter().map(line)))
+        }
     }
-    lines.push(if account.holds.is_empty() {
-        format!("{have} no holds.")
-    } else {
-        format!("{have} {}:", counted(account.holds.len(), "hold", "holds"))
-    });
-    for hold in &account.holds {
-        lines.push(format!("- \"{}\", {}", hold.title, hold.progress().phrase(Dates::Full)));
+}
+
+pub fn holds(account: &Account, own: bool) -> String {
+    let have = if own { "You have" } else { "That member has" };
+    let line = |hold: &HoldView| format!("\n- \"{}\", {}", hold.title, hold.progress().phrase(Dates::Full));
+    match account.holds.len() {
+        0 => format!("{have} no holds."),
+        count => {
+            format!("{have} {}:{}", counted(count, "hold", "holds"), String::from_iter(account.holds.iter().map(line)))
+        }
     }
-    lines.push(if account.balance > Money::ZERO {
-        format!("{owe} {}.", account.balance)
-    } else {
-        format!("{owe} nothing.")
-    });
-    if account.accruing > Money::ZERO {
-        lines.push(format!("Returning the overdue loans today would add {} in fines.", account.accruing));
+}
+
+pub fn debts(account: &Account, own: bool) -> String {
+    let owe = if own { "You owe" } else { "That member owes" };
+    let owed = if account.balance > Money::ZERO { account.balance.to_string() } else { "nothing".to_owned() };
+    match account.accruing {
+        Money::ZERO => format!("{owe} {owed}."),
+        fines => format!("{owe} {owed}.\nReturning the overdue loans today would add {fines} in fines."),
     }
-    lines.join("\n")
 }
 
 pub fn erased_text(erased: &Erased) -> String {

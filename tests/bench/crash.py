@@ -29,9 +29,9 @@ INSERT INTO events (action_id, text, loan_id, hold_id) SELECT 1, 'Lent', i * 791
 
 
 def contents(library: Library) -> dict[str, int]:
-    """The rows in each table, and in the schema."""
+    """The rows in each table, and in the schema. Python's SQLite may be too old to read the index of words."""
     with closing(sqlite3.connect(library.file)) as db:
-        tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table' UNION SELECT 'sqlite_schema'").fetchall()
+        tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage UNION SELECT 'sqlite_schema'").fetchall()
         return {name: db.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for (name,) in tables}
 
 

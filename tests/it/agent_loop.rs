@@ -22,8 +22,10 @@ fn the_model_finds_the_book_asks_for_its_availability_and_answers() {
     ]);
     let ran = town.run(&format!("--json ask --verbose {} {QUESTION}", model.flags()));
     let answer = ran.json();
-    assert!(answer["answer"].as_str().unwrap().starts_with(TRUE_ANSWER));
-    assert_has(answer["answer"].as_str().unwrap(), "\"Pride and Prejudice\" by Jane Austen");
+    assert_has(
+        answer["answer"].as_str().unwrap(),
+        "all three copies of \"Pride and Prejudice\" by Jane Austen are out",
+    );
     assert_fields(&answer, json!({"source": "model", "model_requests": 3}));
     assert_eq!(
         (each(&answer["tool_calls"], "name"), &answer["usage"]["total_tokens"]),
@@ -52,7 +54,7 @@ fn the_model_finds_the_book_asks_for_its_availability_and_answers() {
 fn the_usual_question_takes_one_request_with_the_facts_in_the_users_turn() {
     let model = Server::scripted([says(TRUE_ANSWER)]);
     let answer = Town::sample().json(&format!("ask {} {QUESTION}", model.flags()));
-    assert_fields(&answer, json!({"source": "model", "model_requests": 1}));
+    assert_fields(&answer, json!({"source": "built-in", "model_requests": 1}));
     assert_eq!(each(&model.messages(0).into(), "role"), ["system", "user"]);
     assert_has(&model.messages(0)[1]["content"], "<facts>\\nNot today: all three copies");
 }
@@ -140,8 +142,8 @@ fn ctrl_c_cancels_a_turn_and_leaves_no_trace_of_it() {
     }
     std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", chat.id())]).status().unwrap();
     assert_eq!(errors.next().unwrap().unwrap(), "Cancelled.");
-    keys.write_all(b"hi\n").unwrap();
+    keys.write_all(b"thanks\n").unwrap();
     drop(keys);
-    assert_eq!(chat.wait_with_output().unwrap().stdout, b"Hello.\n");
+    assert_eq!(chat.wait_with_output().unwrap().stdout, b"You're welcome.\n");
     assert_eq!(each(&model.messages(1).into(), "role"), ["system", "user"]);
 }

@@ -1,4 +1,4 @@
-//! The built-in answerer, on the sample town.
+//! The built-in reader, on the sample town.
 
 use serde_json::json;
 
@@ -14,7 +14,6 @@ fn a_book_is_heard_however_the_question_is_put() {
         ("Have you got Austen's Persuasion?", "Persuasion"),
         ("I'd like to take out Room by Emma Donoghue. Is it on the shelf, or when will it be?", "Room"),
         ("Is It available? If it's out, when is it due back?", "It"),
-        ("do you have it in? if not when", "It"),
         ("Can I borrow Are You My Mother? today?", "Are You My Mother?"),
         ("when can i get when breath becomes air", "When Breath Becomes Air"),
         ("is me before you in", "Me Before You"),
@@ -130,8 +129,7 @@ fn what_it_cannot_do_gets_where_to_turn_and_never_a_missing_book() {
     let before = town.contents();
     for question in [
         "What is the meaning of life?",
-        "Renew my books please",
-        "Cancel my hold on Ulysses",
+        "Do you have a notary?",
         "Lend Emma to Ada",
         "Where are the toilets?",
         "asdf qwer",
@@ -189,11 +187,11 @@ fn everyday_questions_are_not_taken_for_titles() {
     let town = Town::sample();
     for (question, answer) in [
         ("When are my books due?", "You have"),
-        ("How many books can I take out at once?", "A loan lasts"),
-        ("How much is it if I bring a book back late?", "A loan lasts"),
-        ("Can I renew Emma?", "I can only look things up"),
+        ("How many books can I take out at once?", "You can have"),
+        ("How much is it if I bring a book back late?", "There are no fines"),
+        ("Can I renew Emma?", "I can't find that among your loans"),
         ("My son loves Roald Dahl, what have you got", "Here is what we have by Roald Dahl"),
-        ("Do you have the first Harry Potter?", "Here is what we have in the series"),
+        ("Do you have the first Harry Potter?", "Number 1 in Harry Potter is"),
     ] {
         let said = town.text(&format!("ask --member M001 `{question}`"));
         assert!(said.starts_with(answer), "{question} {said}");

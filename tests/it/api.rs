@@ -121,7 +121,7 @@ fn a_file_loads_through_the_api_and_the_overview_counts_it() {
 }
 
 #[test]
-fn past_either_limit_the_built_in_answerer_takes_over() {
+fn past_either_limit_the_built_in_reader_takes_over() {
     let (town, model) = (Town::small(), Server::scripted([says("Yes, Emma is on the shelf.")]));
     let server = town.serve(&format!(
         "{} --model-per-client 2 --model-per-day 3 --public-url https://library.example.org",
@@ -130,9 +130,10 @@ fn past_either_limit_the_built_in_answerer_takes_over() {
     let ask = |client: u8| {
         // Only the address that the proxy added counts.
         let headers = format!("x-forwarded-for: 192.0.2.{}, 198.51.100.{client}\r\n", model.requests().len());
-        server.visitor().send("POST", "/api/ask", &headers, r#"{"question": "Is Emma in?"}"#).json()["source"].take()
+        server.visitor().send("POST", "/api/ask", &headers, r#"{"question": "Is Emma in?"}"#).json()["model_requests"]
+            .take()
     };
-    assert_eq!([1, 1, 1, 2, 2].map(ask), ["model", "model", "built-in", "model", "built-in"]);
+    assert_eq!([1, 1, 1, 2, 2].map(ask), [1, 1, 0, 1, 0]);
     assert_eq!(model.requests().len(), 3);
 }
 
@@ -148,7 +149,7 @@ fn a_slow_model_holds_up_neither_a_search_nor_its_own_answer_at_a_stop() {
     }
     assert_eq!(server.visitor().get("/api/search?q=emma").status, 200);
     server.stop();
-    assert_eq!(asking.join().unwrap()["source"], "model");
+    assert_fields(&asking.join().unwrap(), json!({"model_requests": 1, "warnings": null}));
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn tools_are_offered_by_role() {
             .as_array()
             .unwrap()
             .iter()
-            .skip(5)
+            .skip(11)
             .map(|tool| tool["function"]["name"].as_str().unwrap().to_owned())
             .collect::<Vec<_>>()
             .join(" ")
@@ -69,6 +69,7 @@ fn yes_beforehand_covers_only_what_the_question_names() {
     let town = Town::small();
     for (role, question, call) in [
         ("--member A", "Reserve Holes for me", HOLD),
+        ("--member A", "Could I reserve Dracula one day?", HOLD),
         ("--member A", "Is Dracula in?", HOLD),
         ("--staff", "Lend Dracula to Ben Okafor", ("checkout", r#"{"book": "Dracula", "card": "C"}"#)),
     ] {
@@ -153,4 +154,44 @@ fn yes_beforehand_does_not_cover_a_question_that_only_asks() {
     let model = Server::scripted([calls(&[HOLD]), says("Done.")]);
     town.json(&format!("ask --member C --yes {} `Is Dracula in? If not, reserve it`", model.flags()));
     assert_eq!(holders(&town), ["B", "C"]);
+}
+
+#[test]
+fn with_no_model_a_member_renews_reserves_and_cancels_after_a_yes() {
+    let town = Town::small();
+    town.all("checkout A E1 H1; checkout B D1; hold place C Holes").on("2026-10-30");
+    let ask = |question: &str, typed: &str| town.run_typing(&format!("ask --member A `{question}`"), typed).out;
+    let before = town.contents();
+    assert_has(ask("can i renew emma", ""), "\"Emma\" can be renewed, and would then be due on Monday 23 November");
+    assert_has(ask("Please renew Holes", "y\n"), "can't be renewed, as a member is waiting for it");
+    assert_has(
+        ask("put a hold on dracula for me", "n\n"),
+        "you would be number 1 in the queue. That was not confirmed",
+    );
+    assert_eq!(town.contents(), before);
+    assert_has(ask("renew all my books please", "y\n"), "\"Emma\" is renewed");
+    assert_has(
+        town.run_typing("chat --member A", "Is Dracula in?\nok reserve it for me\ny\n").out,
+        "You have a hold on",
+    );
+    assert_eq!(holders(&town), ["A", "C"]);
+    assert_has(ask("cancel my hold", "y\n"), "Your hold on \"Dracula\" is cancelled.");
+    assert_has(town.text("ask `how do I put a book on hold?`"), "sign in with your card");
+}
+
+#[test]
+fn a_change_that_is_only_spoken_of_or_is_ruled_out_is_not_proposed() {
+    let town = Town::small();
+    town.all("checkout A E1 H1; checkout B D1; hold place A Dracula").on("2026-10-30");
+    let before = town.contents();
+    for question in
+        ["don't cancel my dracula hold", "pause my hold on dracula until december", "did I already renew holes?"]
+    {
+        let ran = town.run_typing(&format!("ask --member A `{question}`"), "y\n");
+        assert!(!ran.err.contains("[y/N]"), "{question}");
+    }
+    town.text("ask --member A --yes `renew all but Holes`");
+    assert_eq!(town.contents(), before);
+    let said = town.run_typing("ask --member A `renew everything except Holes`", "y\ny\n").out;
+    assert!(said.starts_with("\"Emma\" is renewed") && !said.contains("Holes"), "{said}");
 }

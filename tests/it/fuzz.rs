@@ -70,25 +70,21 @@ fn a_value_that_is_read_is_read_the_same_from_its_own_spelling() {
 }
 
 #[test]
-fn any_question_and_any_words_of_a_model_get_an_answer() {
-    let cases: Vec<_> = [include_str!("fixtures/true_answers.tsv"), include_str!("fixtures/false_answers.tsv")]
-        .iter()
-        .flat_map(|lines| lines.lines().filter_map(|line| line.split_once('\t')))
-        .collect();
-    let more = [
-        "Anything by",
-        "what comes after",
-        "the one by",
-        "next in the series",
-        "Is \"Emma\" on audio?",
-        "weather in Paris, France",
-        "audiobook of",
-        "the second one",
-    ];
-    let (mut questions, answers): (Vec<&str>, Vec<&str>) = cases.into_iter().unzip();
-    questions.extend(more.repeat(10));
-    let (questions, answers) = (texts(&questions, 400), texts(&answers, 400));
-    let model = Server::scripted(answers.iter().map(|answer| says(answer)).collect::<Vec<_>>());
+fn any_question_and_any_call_of_a_model_get_an_answer() {
+    let examples: Vec<String> =
+        crate::reader_examples::examples::all().iter().step_by(40).map(|one| one.text()).collect();
+    let mut questions = texts(&examples.iter().map(String::as_str).collect::<Vec<_>>(), 400);
+    questions.extend(
+        ["?", "…", "the 0th one", "open 99999999999999999999th", "in 99 weeks", "#18446744073709551615"]
+            .map(String::from),
+    );
+    let tools =
+        ["find_book", "books_about", "books_like", "book_details", "opening_hours", "lending_rules", "library_service"];
+    let call = |(words, tool): (&String, &&str)| {
+        let names = ["query", "about", "book", "day", "item", "question", "language"];
+        calls(&[(tool, &serde_json::Value::from_iter(names.map(|name| (name, words.as_str()))).to_string())])
+    };
+    let model = Server::scripted(questions.iter().rev().zip(tools.iter().cycle()).map(call).collect::<Vec<_>>());
     let endpoint = Endpoint { base_url: model.url.parse().unwrap(), model: "test".into(), key: None };
     Town::sample().with_library(async |library| {
         let budget = Budget { turns: 1, time: std::time::Duration::from_secs(60) };

@@ -8,8 +8,13 @@ use crate::support::*;
 /// Asks for a greeting, and gives the server, the answer and the warnings.
 fn ask(replies: impl Into<Vec<Reply>>) -> (Server, Value, String) {
     let model = Server::scripted(replies);
-    let ran = Town::small().run(&format!("--json ask {} hello", model.flags()));
+    let ran = Town::small().run(&format!("--json ask --model-words {} hello", model.flags()));
     (model, ran.json(), ran.err)
+}
+
+/// The model's last message, as `--model-words` shows it.
+fn words(answer: &Value) -> Option<&str> {
+    answer["answer"].as_str().unwrap().split_once("unverified: ").map(|(_, words)| words)
 }
 
 fn with_calls(calls: Value, finish_reason: &str) -> Reply {
@@ -61,9 +66,10 @@ fn empty_repeated_and_rejected_ids_are_minted() {
 #[test]
 fn an_empty_list_of_calls_is_none_and_only_visible_text_is_kept() {
     let parts = json!([{"type": "thinking", "thinking": []}, {"type": "text", "text": "Hi."}]);
-    for content in [json!("<think>Hm.</think> Hi."), json!("Hm.</think>Hi."), parts] {
+    for content in [json!("<think>Hm.</think> Hi."), json!("Hm.</think>Hi."), json!("<thought>Hm.</thought>Hi."), parts]
+    {
         let (_, answer, _) = ask([message(json!({"content": content, "tool_calls": []}), "stop")]);
-        assert_fields(&answer, json!({"answer": "Hi.", "source": "model"}));
+        assert_eq!(words(&answer), Some("Hi."));
     }
 }
 
@@ -99,7 +105,7 @@ fn a_call_written_as_text_is_rescued_once_and_its_markup_never_shown() {
         );
     }
     let (_, answer, _) = ask([says(r#"Hi. <tool_call>{"name": "subtract", "arguments": {}}</tool_call>"#)]);
-    assert_fields(&answer, json!({"answer": "Hi.", "tool_calls": []}));
+    assert_eq!((words(&answer), &answer["tool_calls"]), (Some("Hi."), &json!([])));
 }
 
 #[test]
@@ -144,7 +150,7 @@ fn a_rejected_parameter_is_changed_and_the_change_remembered() {
     let expected =
         json!({"max_tokens": null, "max_completion_tokens": 800, "reasoning_effort": "none", "temperature": null});
     assert_fields(&model.requests()[4].body, expected);
-    assert_eq!(answer["source"], "model");
+    assert_eq!(words(&answer), Some("Hi."));
     assert_eq!(ask([rejects("max_tokens or max_completion_tokens, who knows")]).0.requests().len(), 2);
 }
 
@@ -180,18 +186,16 @@ fn a_failed_tool_use_is_told_to_the_model() {
     let (model, answer, _) =
         ask([status(400, json!({"error": {"code": "tool_use_failed", "message": "Missing query."}})), says("Hi.")]);
     assert_eq!(
-        (each(&model.messages(1).into(), "role").join(" "), &answer["answer"]),
-        ("system user assistant user".into(), &json!("Hi."))
+        (each(&model.messages(1).into(), "role").join(" "), words(&answer)),
+        ("system user assistant user".into(), Some("Hi."))
     );
     assert_has(&model.messages(1)[3]["content"], "Missing query.");
 }
 
 #[test]
 fn what_may_pass_is_retried_within_the_deadline_and_nothing_else_is() {
-    assert_eq!(
-        ask([status(503, "busy"), Reply { headers: "retry-after: 0\r\n", ..status(429, "slow") }, says("Hi.")]).1["source"],
-        "model"
-    );
+    let slow = Reply { headers: "retry-after: 0\r\n", ..status(429, "slow") };
+    assert_eq!(words(&ask([status(503, "busy"), slow, says("Hi.")]).1), Some("Hi."));
     let for_a_day = Reply { headers: "retry-after: 86400\r\n", ..status(429, "slow") };
     for reply in
         [for_a_day, status(429, json!({"error": {"code": "insufficient_quota", "message": "Pay."}})), status(401, "no")]
@@ -202,7 +206,7 @@ fn what_may_pass_is_retried_within_the_deadline_and_nothing_else_is() {
 
 #[test]
 fn keep_alive_lines_are_passed_over_and_an_endless_body_is_not_read() {
-    assert_eq!(ask([Reply { dawdle: std::time::Duration::from_millis(150), ..says("Hi.") }]).1["answer"], "Hi.");
+    assert_eq!(words(&ask([Reply { dawdle: std::time::Duration::from_millis(150), ..says("Hi.") }]).1), Some("Hi."));
     assert_has(ask([status(200, " ".repeat(5 << 20))]).2, "limit of 4 MB");
 }
 
@@ -214,6 +218,28 @@ fn a_context_overflow_drops_the_oldest_whole_turns() {
         rejects("the request exceeds the available context size"),
         says("Hi."),
     ]);
-    Town::small().run_typing(&format!("chat {}", model.flags()), "hello\nhi\nhey\n");
-    assert_eq!(each(&model.messages(3)[1..].into(), "content"), ["hi", "Hi.", "hey"]);
+    Town::small().run_typing(&format!("chat {}", model.flags()), "hello\nthanks\nhey\n");
+    assert_eq!(each(&model.messages(3)[1..].into(), "content"), ["thanks", "You're welcome.", "hey"]);
+}
+
+#[test]
+fn a_server_that_wants_reasoning_on_earlier_turns_gets_an_empty_one_and_one_that_rejects_it_gets_none() {
+    let wants = rejects("Missing `reasoning_content` field in the assistant message at message index 2.");
+    let model = Server::scripted([says("Hi."), wants, says("Hi.")]);
+    assert_eq!(Town::small().run_typing(&format!("chat {}", model.flags()), "hello\nhi\nhey\n").err, "");
+    assert_eq!((model.requests().len(), &model.messages(3)[4]["reasoning_content"]), (4, &json!("")));
+
+    let turn =
+        message(json!({"reasoning_content": "Hm.", "tool_calls": [{"function": {"name": "help_line"}}]}), "stop");
+    let unwanted = || rejects("property 'reasoning_content' is unsupported");
+    let model = Server::scripted([says("Hi."), turn, unwanted(), unwanted(), says("Hi.")]);
+    assert_eq!(Town::small().run_typing(&format!("chat {}", model.flags()), "hello\nhi\n").err, "");
+    assert!(!model.requests()[4].body.to_string().contains("reasoning_content"));
+}
+
+#[test]
+fn a_model_without_tools_is_named_as_the_cause_at_once() {
+    let (model, answer, warnings) = ask([rejects("registry.example/library/tiny:latest does not support tools")]);
+    assert_has(warnings, "does not support tools, so it can look nothing up");
+    assert_eq!((model.requests().len(), &answer["source"]), (1, &json!("built-in")));
 }

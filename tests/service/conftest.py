@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 import threading
+import time
 from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
@@ -19,6 +20,14 @@ class OpenLibrary(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(book)
 
+    def do_POST(self) -> None:
+        """As a slow language model."""
+        self.rfile.read(int(self.headers["content-length"]))
+        time.sleep(4)
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b'{"choices": [{"message": {"content": "Dogs are welcome."}}]}')
+
     def log_message(self, *_: object) -> None:
         pass
 
@@ -31,8 +40,10 @@ def services() -> dict[str, str]:
 
 
 @pytest.fixture
-def demo(services: dict[str, str]) -> Iterator[SimpleNamespace]:
-    """Its `url`, and the `password`, `pins` and `token` that it prints."""
+def demo(services: dict[str, str], request: pytest.FixtureRequest) -> Iterator[SimpleNamespace]:
+    """Its `url`, and the `password`, `pins` and `token` that it prints. A parameter is the name of its model."""
+    if hasattr(request, "param"):
+        services = services | {"BOOKDESK_BASE_URL": services["HF_ENDPOINT"], "BOOKDESK_MODEL": request.param}
     command = [os.environ.get("BOOKDESK", "target/debug/bookdesk"), "--demo", "serve", "--listen", "127.0.0.1:0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=services) as server:
         said = ""

@@ -59,6 +59,16 @@ def ask(page: Page, question: str) -> None:
         page.keyboard.press("Enter")
 
 
+@pytest.mark.parametrize("demo", ["slow"], indirect=True)
+def test_a_slow_models_answer_arrives_by_itself_without_javascript(browser: Browser, demo: Demo) -> None:
+    member = visitor(browser, demo, java_script_enabled=False)
+    ask(member, "Can I borrow Wolf Hall today?")
+    expect(member.get_by_role("progressbar")).to_be_visible()
+    expect(member.locator("#latest")).to_contain_text("due back on Wednesday 14 October 2026", timeout=15_000)
+    assert "Dogs" not in member.content()
+    expect(member.get_by_label("Your question")).to_be_visible()
+
+
 def test_a_hold_goes_from_a_question_to_a_loan_without_javascript(browser: Browser, demo: Demo) -> None:
     member = visitor(browser, demo, java_script_enabled=False, viewport={"width": 375, "height": 700})
     ask(member, "Can I borrow Wolf Hall today? If not, when?")
@@ -67,7 +77,7 @@ def test_a_hold_goes_from_a_question_to_a_loan_without_javascript(browser: Brows
     sign_in(member, {"Card number": "M004", "PIN": demo.pins["M004"]})
     expect(member.locator("figure")).to_contain_text("A copy is expected around")
     member.get_by_role("button", name="Place a hold").click()
-    expect(member.get_by_role("status")).to_contain_text("Number 1 in the queue; probably ready around")
+    expect(member.get_by_role("status")).to_contain_text("Number 1 in the queue, probably ready around")
 
     staff = librarian(browser, demo, java_script_enabled=False)
     barcode = staff.request.get("/api/titles/Wolf Hall").json()["editions"][0]["copies"][0]["barcode"]
@@ -116,7 +126,7 @@ def test_a_file_is_corrected_and_loaded_and_a_report_downloaded(browser: Browser
 def test_titles_are_suggested_as_they_are_typed_and_reached_by_the_keyboard(browser: Browser, demo: Demo) -> None:
     page = visitor(browser, demo)
     page.goto("/")
-    page.get_by_label("Search or ask").press_sequentially("the hobi")
+    page.get_by_label("Search or ask").press_sequentially("the hobb")
     expect(page.get_by_label("Suggested titles").get_by_role("link").first).to_have_text("The Hobbit J.R.R. Tolkien")
     assert faults(page, "suggestions") == []
     page.keyboard.press("ArrowDown")

@@ -8,7 +8,7 @@ pub mod encoder;
 pub mod encoder_files;
 pub mod ranking;
 pub mod reader;
-mod terms;
+pub mod terms;
 pub mod vectors;
 pub mod words;
 

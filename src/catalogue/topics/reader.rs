@@ -17,6 +17,16 @@ const READERS: [(u8, &str); 5] = [
 /// In the plural, these ask for a kind of book. In the singular they more often describe one that is half remembered.
 const KINDS: [(u8, &str); 2] =
     [(6, "picture book|board book|toddler book|baby book"), (OLDEST_CHILD, "childrens book|kids book")];
+/// These name a reader only where something else says that a reader is meant.
+const STAGES: [(u8, &str); 4] = [
+    (TEEN + 2, "ya|young adult|young adults|teenage|high school|high schooler|high schoolers|freshman|sophomore"),
+    (3, "newborn|infant|infants|pre k|pre school|nursery|littles"),
+    (6, "kindergarten|kindergartener|reception|beginning reader|early reader|early readers"),
+    (
+        OLDEST_CHILD,
+        "childrens|kiddo|kiddos|grandkids|grandchildren|tween|preteen|elementary|primary|middle|junior|family",
+    ),
+];
 const DETERMINERS: &str = "a an my our the your";
 const RELATIVES: &str =
     "son daughter grandson granddaughter grandchild niece nephew child children kid kids boy boys girl girls";
@@ -51,8 +61,33 @@ impl Reader {
         (described.then_some(Self { age: TEEN, needs_proof: false }), request.to_owned())
     }
 
-    pub fn may_read(self, title: &Title) -> bool {
-        title.youngest_reader().map_or(!self.needs_proof, |youngest| youngest <= self.age)
+    /// Of words that are known to describe the reader: "8", "5th grade", "my toddlers". An adult is nobody to protect.
+    pub fn described(words: &str) -> Option<Self> {
+        let folded = text::fold(words);
+        let words: Vec<&str> = text::words(&folded).collect();
+        let has = |any: &str| words.iter().any(|word| text::listed(any, word));
+        let digits = |word: &&str| number(word).or(word.trim_end_matches(char::is_alphabetic).parse().ok());
+        let stage = || STAGES.iter().find(|(_, stages)| text::mentions(&folded, stages)).map(|(age, _)| *age);
+        let age = match words.iter().find_map(digits) {
+            Some(grade) if has("grade grader graders") => grade.saturating_add(5),
+            Some(months) if has("month months mo") => months / 12,
+            Some(year) if words[0] == "year" => year.saturating_add(4),
+            Some(age) => age,
+            None => stage().or_else(|| (0..words.len()).find_map(|at| age_at(&words[at..])).map(|(age, _)| age))?,
+        };
+        (age < ADULT).then(|| Self::aged(age))
+    }
+
+    /// Whoever is said to be so many years old, whatever stands around that.
+    pub fn aged_in(folded: &str) -> Option<Self> {
+        let words: Vec<&str> = text::words(folded).collect();
+        let numbered =
+            (0..words.len()).filter(|&at| words[at].starts_with(char::is_numeric) || number(words[at]).is_some());
+        numbered.filter_map(|at| age_at(&words[at..])).map(|(age, _)| age).min().map(Self::aged)
+    }
+
+    pub fn may_read(self, youngest_reader: Option<u8>) -> bool {
+        youngest_reader.map_or(!self.needs_proof, |youngest| youngest <= self.age)
     }
 }
 

@@ -11,7 +11,7 @@ static FILLER: LazyLock<HashSet<&str>> = LazyLock::new(|| text::words(include_st
 /// These more often tell what kind of book it was, or when it was read, than what it is about. So do numbers.
 static VAGUE: LazyLock<HashSet<&str>> = LazyLock::new(|| text::words(include_str!("vague.txt")).collect());
 const VAGUE_WEIGHT: f32 = 0.5;
-/// Each line has what readers and catalogues call one thing.
+/// Each line has what readers and catalogues call one thing. What stands before a `>` is typed, but not searched for.
 const SYNONYMS: &str = include_str!("synonyms.txt");
 /// A word that is said more often than this is no more important.
 const MOST_REPEATS: u8 = 2;
@@ -27,13 +27,20 @@ pub fn is_telling(folded_word: &str) -> bool {
     folded_word.len() > 1 && !FILLER.contains(folded_word)
 }
 
+/// Those of its words, or all of them if it has none.
+pub fn telling_words(name: &str) -> String {
+    let folded = text::fold(name);
+    text::cleaned(&Vec::from_iter(text::words(&folded).filter(|word| is_telling(word))).join(" ")).unwrap_or(folded)
+}
+
 pub fn of(description: &str) -> Vec<Term> {
     let folded = text::fold(description);
     let mut rest = format!(" {folded} ");
     let mut terms = Vec::new();
-    for line in SYNONYMS.lines().filter(|line| text::mentions(&folded, line)) {
-        rest = line.split('|').fold(rest, |rest, phrase| rest.replace(&format!(" {phrase} "), " "));
-        terms.push(Term { phrases: line.to_owned(), repeats: 1 });
+    let sides = SYNONYMS.lines().map(|line| line.split_once('>').unwrap_or((line, line)));
+    for (typed, searched) in sides.filter(|(typed, _)| text::mentions(&folded, typed)) {
+        rest = typed.split('|').fold(rest, |rest, phrase| rest.replace(&format!(" {phrase} "), " "));
+        terms.push(Term { phrases: searched.to_owned(), repeats: 1 });
     }
     for word in text::words(&rest).filter(|word| is_telling(word)) {
         match terms.iter_mut().find(|term| term.phrases == word) {

@@ -49,6 +49,9 @@ pub struct ChangeSettings {
     /// What the assistant tells members about joining, printing and the like; a paragraph to a line
     #[arg(long, value_name = "TEXT")]
     pub information: Option<String>,
+    /// Whom the assistant tells a person in distress to call, such as "the 988 Lifeline, on 988"
+    #[arg(long, value_name = "TEXT")]
+    pub help_line: Option<String>,
     /// Where `daily` keeps a backup of each day; empty for none [default: beside the library]
     #[arg(long, value_name = "FOLDER")]
     #[serde(skip)]
@@ -82,6 +85,7 @@ pub async fn change(library: &Library, actor: &Actor, request: ChangeSettings) -
     };
     edited_fields::set(&mut settings.smtp_url, "mail server", request.smtp_url.as_ref())?;
     edited_fields::set(&mut settings.mail_from, "sender's address", request.mail_from.as_ref())?;
+    edited_fields::set(&mut settings.help_line, "help line", request.help_line.as_ref())?;
     if let Some(folder) = &request.backup_folder {
         settings.backup_folder = Some(if folder.is_empty() { String::new() } else { whole_path(folder)? });
     }

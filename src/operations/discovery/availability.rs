@@ -43,6 +43,8 @@ pub struct Holding {
     /// The title and author, for a sentence.
     #[serde(skip)]
     pub label: String,
+    #[serde(skip)]
+    pub youngest_reader: Option<u8>,
     /// All that the library has: not the lost, missing or withdrawn.
     pub copies: usize,
     pub available: usize,
@@ -154,6 +156,7 @@ impl Holding {
             series_number: edition.details.series_number.clone(),
             cover: edition.details.cover.or_else(|| stock.titles.iter().find_map(|title| title.details.cover)),
             label: edition.label(),
+            youngest_reader: edition.youngest_reader(),
             copies: held.len() - reference_out,
             available: available.len(),
             on_loan: loans.len(),

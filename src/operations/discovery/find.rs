@@ -80,7 +80,7 @@ pub struct Filters {
 #[derive(Debug, Clone, Copy)]
 pub struct Years(i32, i32);
 
-#[derive(Debug, Default, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Found {
     #[serde(rename = "match")]
     pub matched: Matched,
@@ -146,7 +146,7 @@ pub async fn by_title_or_topic(library: &Library, request: Find) -> Result<Found
     let typed = request.words.trim();
     let by_title = find(library, request.clone()).await?;
     let has_the_words = !by_title.close && !by_title.results.is_empty();
-    let is_misremembered = by_title.likeness_of_first(typed) >= MISREMEMBERED && !topic::is_asked_for(typed);
+    let is_misremembered = by_title.is_misremembered(typed) && !topic::is_asked_for(typed);
     if typed.is_empty() || by_title.matched != Matched::None || has_the_words || is_misremembered {
         return Ok(by_title);
     }
@@ -166,6 +166,11 @@ impl Found {
         (self.matched != Matched::None && !self.unsure) || (is_as_long && self.likeness_of_first(typed) >= MISSPELT)
     }
 
+    /// Whether the first result is near enough to what was typed to be the title that was meant.
+    pub fn is_misremembered(&self, typed: &str) -> bool {
+        self.likeness_of_first(typed) >= MISREMEMBERED
+    }
+
     fn likeness_of_first(&self, typed: &str) -> f64 {
         let likeness =
             |work: &Holding| strsim::normalized_levenshtein(&text::fold(main_title(&work.title)), &text::fold(typed));
@@ -181,7 +186,7 @@ pub async fn known_titles(library: &Library, phrases: &[String]) -> Result<HashS
 }
 
 impl Filters {
-    async fn title_filter(&self, conn: &mut Conn) -> Result<TitleFilter> {
+    pub(super) async fn title_filter(&self, conn: &mut Conn) -> Result<TitleFilter> {
         let mut filter = TitleFilter::default();
         filter.medium = self.medium;
         filter.years = self.year.map(|Years(first, last)| (first, last));

@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::works::Works;
 use crate::catalogue::search::Matched;
 use crate::catalogue::topics::ranking::{self, ByMeaning, Meanings, Wanted};
-use crate::catalogue::topics::{Content, backlog::Index, reader::Reader, words};
-use crate::catalogue::{Order, Selection, Title, same_author, title_key, titles};
+use crate::catalogue::topics::{Content, backlog::Index, encoder::Vector, reader::Reader, words};
+use crate::catalogue::{
+    Order, Selection, Title, ages::ADULT, ages::TEEN, main_heading, same_author, title_key, titles,
+};
 use crate::db::Conn;
 use crate::error::{Result, refuse};
 use crate::library::Library;
@@ -19,6 +21,9 @@ use crate::values::{TitleId, text};
 const BATCH: usize = 40;
 /// A list of books like one has no more than this by its author, since many records name no series.
 const MOST_BY_ITS_AUTHOR: usize = 2;
+const REORDERED: usize = 80;
+/// Beside 1 for the first place, and 0.5 for the tenth.
+const SAME_READERS: f32 = 0.45;
 const LIKENINGS: [&str; 4] = ["like ", "similar to ", "in the style of ", "liked "];
 /// What may stand before one of those: "any more books like…".
 const LEAD_INS: &str = "a any anything are book books do else have i if im is looking for me more novel novels other please \
@@ -91,6 +96,8 @@ pub(super) async fn gather(
     };
     let readers = [topic.age.map(Reader::aged), named_reader].into_iter().flatten();
     let reader = readers.min_by_key(|reader| reader.age).or_else(|| model.iter().flatten().find_map(Reader::of));
+    let readers_are_teens = topic.age.is_some_and(|age| (TEEN..ADULT).contains(&age))
+        || named_reader.is_some_and(|reader| reader.age > TEEN);
     let mut among = works.filter.could_pass(conn).await?;
     if let Some(reader) = reader.filter(|reader| reader.needs_proof) {
         let mut suiting = words::suiting(conn, reader.age).await?;
@@ -118,12 +125,18 @@ pub(super) async fn gather(
             nearest(library, conn, wanted, among.as_deref(), &mut understood).await?
         }
     };
+    let ids = match (model.iter().flatten().next(), reader) {
+        (None, None | Some(Reader { needs_proof: true, .. })) => ids,
+        (model, _) => kindred_first(conn, ids, model, readers_are_teens).await?,
+    };
     let mut variety = Variety::beside(model.unwrap_or_default());
     let mut selection = Selection::new(conn, works.filter, Some(ids), order).await?;
     while !works.is_full()
         && let Some(mut titles) = selection.next(conn, BATCH).await?
     {
-        titles.retain(|title| reader.is_none_or(|reader| reader.may_read(title)) && variety.admits(title));
+        titles.retain(|title| {
+            reader.is_none_or(|reader| reader.may_read(title.youngest_reader())) && variety.admits(title)
+        });
         works.admit(conn, titles).await?;
     }
     Ok(understood)
@@ -155,6 +168,45 @@ async fn nearest(
         warnings.into_iter().filter(|(is_so, _)| *is_so).map(|(_, warning)| warning.to_owned()).collect();
     let by_meaning = loaded.map(|loaded| ByMeaning { meanings: &meanings, loaded, revision: index.revision });
     ranking::nearest(conn, wanted, among, by_meaning).await
+}
+
+/// Moves up those of the nearest that are for the same readers, and that share the model's rarer subject headings.
+async fn kindred_first(
+    conn: &mut Conn,
+    mut ids: Vec<TitleId>,
+    model: Option<&Title>,
+    for_teens: bool,
+) -> Result<Vec<TitleId>> {
+    let rest = ids.split_off(ids.len().min(REORDERED));
+    let nearest = titles::with_ids(conn, &ids).await?;
+    let headings =
+        |title: &Title| Vec::from_iter(title.details.subjects.iter().map(|subject| text::fold(main_heading(subject))));
+    let all: Vec<Vec<String>> = nearest.iter().map(headings).collect();
+    let weighed = |heading: String| {
+        (1.0 / (all.iter().filter(|own| own.contains(&heading)).count().max(4) as f32).sqrt(), heading)
+    };
+    let wanted: Vec<(f32, String)> = model.map(headings).unwrap_or_default().into_iter().map(weighed).collect();
+    let stage = |title: &Title| title.youngest_reader().map(|age| [TEEN, ADULT].partition_point(|&next| next <= age));
+    let wanted_stage = if for_teens { Some(1) } else { model.and_then(stage) };
+    let score = |at: usize| {
+        let shared: f32 =
+            wanted.iter().filter(|(_, heading)| all[at].contains(heading)).map(|(weight, _)| weight).sum();
+        let suits = wanted_stage.is_some() && stage(&nearest[at]) == wanted_stage;
+        10.0 / (10 + at) as f32 + shared + if suits { SAME_READERS } else { 0.0 }
+    };
+    let mut scored: Vec<(f32, TitleId)> = nearest.iter().enumerate().map(|(at, title)| (score(at), title.id)).collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    Ok(scored.into_iter().map(|(_, id)| id).chain(rest).collect())
+}
+
+/// What each text means, if the encoder is enabled and its files are sound.
+pub async fn meanings_of(library: &Library, texts: Vec<String>) -> Result<Option<Vec<Vector>>> {
+    if !Index::Meaning.state(&mut *library.read().await?, 1).await?.is_enabled {
+        return Ok(None);
+    }
+    let Ok(loaded) = library.in_memory::<Meanings>().load(library.path()).await else { return Ok(None) };
+    let encode = move || texts.iter().map(|prose| Ok(Some(loaded.encoder.encode(prose)?.whole))).collect();
+    tokio::task::spawn_blocking(encode).await?
 }
 
 /// Whether a question is for books about something, or like something.

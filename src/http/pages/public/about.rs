@@ -22,7 +22,7 @@ pub(super) fn add_to(site: &mut Site) {
                 }
                 section.panel {
                     h2 { "Borrowing" }
-                    p { (wording::rules(information)) }
+                    p { (wording::rules(&information.rules)) }
                     @if let Some(page) = &information.page { h2 { "Good to know" } (layout::lines(page)) }
                 }
             }

@@ -9,7 +9,11 @@ use crate::access::{Action, Secret};
 use crate::error::{Error, Result, refuse};
 use crate::http::pages::components::{forms::change_form, layout, layout::Page};
 use crate::http::pages::{request::PageRequest, route_table::Site};
-use crate::http::{permission::Door, remembered::Flash, route::explained};
+use crate::http::{
+    permission::Door,
+    remembered::{Flash, Remembered},
+    route::explained,
+};
 use crate::operations::{admin::credentials, members::sign_in, members::sign_in::SetPin, members::sign_in::SignedIn};
 
 pub(super) fn add_to(site: &mut Site) {
@@ -73,7 +77,10 @@ async fn sign_in(request: Arc<PageRequest>, door: Door) -> Result<Response> {
 /// Always a new session, so that a cookie planted beforehand is worth nothing.
 fn enter(request: &PageRequest, who: SignedIn, said: &str, next: &str) -> Result<Response> {
     request.session.iter().for_each(|session| request.app.sessions.end(session));
-    let (cookie, session) = request.app.sessions.begin(Some(who))?;
+    // A stranger's conversation goes on after they sign in. One that belongs to somebody does not pass to another.
+    let stranger = request.session.as_ref().filter(|session| session.who.is_none());
+    let talk = stranger.map(|session| session.remembered.talk.clone()).unwrap_or_default();
+    let (cookie, session) = request.app.sessions.begin(Some(who), Remembered { talk, ..Remembered::default() })?;
     session.remembered.leave(Flash::Done(said.to_owned()));
     request.with_cookie(cookie, Redirect::to(next))
 }

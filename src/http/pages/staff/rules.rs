@@ -142,6 +142,7 @@ fn settings_panel(request: &PageRequest, settings: &Settings) -> Markup {
                 (form.required("name", "The library's name", Some(&settings.name))) (form.required("timezone", "Time zone", Some(&settings.timezone)))
                 @for (name, label, value) in days { (form.input("number", name, label, Some(value), true)) }
                 (form.text("debt_limit", "No loans when owing over", Some(settings.debt_limit)))
+                (form.text("help_line", "Help line for a person in distress", settings.help_line.as_ref()))
                 .wide { (form.lines("information", "What members should know, a paragraph to a line", &page)) }
             }))
         }
