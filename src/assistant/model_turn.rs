@@ -33,15 +33,14 @@ pub fn with_facts(question: &str, draft: &Draft) -> String {
     }
     // A catalogue record must not be able to close the marks around it.
     let facts = draft.lines.join("\n").replace('<', "‹");
-    // A small model follows what it read last.
+    // A small model follows what it read last, and once it has begun a sentence it calls no tool.
     let advice = match draft.grasp {
-        Grasp::Sure if !draft.wants_a_list => {
-            "If that answers all of it, call no tool, and reply in a few plain words."
-        }
-        Grasp::Sure => "You may look up other titles that would suit. If not, reply in a few plain words.",
-        _ => "That reading of the question may be wrong. If so, call the right tool.",
+        Grasp::Sure if !draft.wants_a_list => "You have the results that you need, so call no tool. Reply",
+        Grasp::Sure => "You may look up other titles that would suit. If not, reply",
+        _ => "That reading of the question may be wrong. If so, call the right tool. If not, reply",
     };
-    format!("{question}\n\n<facts>\n{facts}\n</facts>\n\n{advice}")
+    let ending = "in plain words, in one short sentence, starting with: The catalogue says";
+    format!("{question}\n\n<facts>\n{facts}\n</facts>\n\n{advice} {ending}")
 }
 
 /// Brings the draft up to date with the model's own calls. True if they have a part in it.

@@ -91,6 +91,7 @@ def main() -> None:
     parser.add_argument("--set", type=Path, default=HERE / "members")
     parser.add_argument("--keep", type=Path, help="write the library here, and ask nothing")
     parser.add_argument("--then", action="append", default=[], help="one more command to run on the library first")
+    parser.add_argument("--every", type=int, default=1, help="ask only every nth question")
     parser.add_argument("--all", action="store_true", help="show right replies too")
     parser.add_argument("flags", nargs="*")
     args = parser.parse_args()
@@ -125,7 +126,7 @@ def main() -> None:
             shutil.move(f"{folder}/kept.db", args.keep)
             return
         kinds: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
-        for line in (args.set / "questions.jsonl").read_text(encoding="utf-8").splitlines():
+        for line in (args.set / "questions.jsonl").read_text(encoding="utf-8").splitlines()[::args.every]:
             question = json.loads(line)
             turns, flags = question["ask"], [*args.flags, *(["--member", question["member"]] if "member" in question else [])]
             reply = bookdesk("chat", *flags, typed="\n".join(turns) + "\n") if turns[1:] else bookdesk("ask", *flags, "--", *turns)
