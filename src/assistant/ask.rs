@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::learnt::kinds::{Family, KINDS, Kind};
 use super::learnt::marking::{Held, Label, Mark};
 use super::learnt::{Readings, features, weights::Stored};
@@ -65,17 +67,18 @@ impl Ask {
         };
         let first = |label: Label| typed(label).next().map(str::to_owned);
         let author = |typed: &str| typed.trim_end_matches("'s").trim_end_matches("’s").to_owned();
-        let key = |run: &Range<usize>| key_of(&message.folded(run.clone()));
+        let named = readings.markings.iter().flat_map(|marking| titles(&marking.marks)).chain(held.iter().cloned());
+        let keys: HashMap<_, _> = named.map(|run| (run.clone(), key_of(&message.folded(run)))).collect();
+        // With no book spoken of before, a question about one must name it.
+        let must_name = kind.family() == Family::Book && message.follows != Follows::Books;
+        let nameless =
+            readings.chance(|kind| must_name && kind.family() == Family::Book, |marks| titles(marks).count() == 0);
         let sureness = |run: &Range<usize>| {
             let is_alike = |other: Range<usize>| match held.contains(run) {
-                true => key(&other) == key(run) || (run.start <= other.start && other.end <= run.end),
+                true => keys[&other] == keys[run] || (run.start <= other.start && other.end <= run.end),
                 false => !held.contains(&other) && other.start < run.end && run.start < other.end,
             };
-            // With no book spoken of before, a question about one must name it.
-            let must_name = kind.family() == Family::Book && message.follows != Follows::Books;
-            let nameless =
-                readings.chance(|kind, marks| must_name && kind.family() == Family::Book && titles(marks).count() == 0);
-            readings.chance(|_, marks| titles(marks).any(is_alike)) / (1.0 - nameless).max(0.5)
+            readings.chance(|_| true, |marks| titles(marks).any(is_alike)) / (1.0 - nameless).max(0.5)
         };
         let is_outside = |at: &usize| marks.iter().all(|mark| !mark.words.contains(at));
         let rest = message.folded((0..message.words.len()).filter(is_outside));
@@ -118,7 +121,7 @@ impl Ask {
                     .any(|name| !held.contains(&name) && name.clone().any(|at| run.contains(&at)) && adds_nothing(name))
         };
         let is_a_rival = |run: &&Range<usize>| {
-            titles(marks).all(|title| key(&title) != key(run)) && (sureness(run) > RIVAL || rivals_a_lack(run))
+            titles(marks).all(|title| keys[&title] != keys[*run]) && (sureness(run) > RIVAL || rivals_a_lack(run))
         };
         let rival =
             held.iter().filter(is_a_rival).filter(|_| unwanted.is_empty()).max_by_key(|run| (run.len(), run.start));
@@ -135,8 +138,8 @@ impl Ask {
             typed(Label::Age).filter_map(Reader::described).chain(by_rule.filter(|reader| reader.needs_proof));
         Self {
             kind,
-            sureness: readings.chance(|other, _| other == kind),
-            family_sureness: readings.chance(|other, _| other.family() == kind.family()),
+            sureness: readings.chance_of_kind(|other| other == kind),
+            family_sureness: readings.chance_of_kind(|other| other.family() == kind.family()),
             chances: readings.of_kinds(),
             titles: titles(marks).map(name).collect(),
             perhaps: rival.map(|run| message.typed(run.clone()).to_owned()),

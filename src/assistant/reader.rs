@@ -36,7 +36,7 @@ pub async fn read(library: &Library, typed: &str, follows: Follows) -> Result<Ve
     let message = Message { follows, ..Message::read(text::clean(typed)) };
     let (whole, readings) = read_part(library, &message).await?;
     let mut asks: Vec<Ask> = Vec::new();
-    let mut in_distress = readings.chance(|kind, _| kind == Kind::Distress) > HINT_OF_DISTRESS;
+    let mut in_distress = readings.chance_of_kind(|kind| kind == Kind::Distress) > HINT_OF_DISTRESS;
     let marks = readings.best().1;
     let mut clauses = clauses(&message, marks);
     // The middle of a very long message is read only as part of the whole.
@@ -85,12 +85,12 @@ pub async fn read(library: &Library, typed: &str, follows: Follows) -> Result<Ve
 pub fn reads_as_question(typed: &str) -> bool {
     let message = Message::read(text::clean(&text::excerpt(typed, MAX_QUESTION_CHARS)));
     let is_no_search =
-        |kind: Kind, _: &[Mark]| !matches!(kind.family(), Family::Book | Family::List | Family::Talk | Family::Foreign);
+        |kind: Kind| !matches!(kind.family(), Family::Book | Family::List | Family::Talk | Family::Foreign);
     typed.contains('?')
         || (message.words.len() >= 3 && is_a_question(&message))
         || text::mentions(&text::fold(typed), "borrow|available|due back|i want|i need|id like|i would|hello")
         || (message.words.len() > 1
-            && Readings::of(&message, &Held::default(), None).chance(is_no_search) > BEYOND_DOUBT)
+            && Readings::of(&message, &Held::default(), None).chance_of_kind(is_no_search) > BEYOND_DOUBT)
 }
 
 async fn read_part(library: &Library, message: &Message) -> Result<(Ask, Readings)> {
@@ -104,7 +104,7 @@ async fn read_part(library: &Library, message: &Message) -> Result<(Ask, Reading
     let mut readings = Readings::of(message, &held, None);
     let also_held = found_by_search(library, message, &readings, &held).await?;
     let kind = readings.best().0;
-    let meaning = match readings.chance(|other, _| other == kind) < BEYOND_DOUBT {
+    let meaning = match readings.chance_of_kind(|other| other == kind) < BEYOND_DOUBT {
         true if !message.words.is_empty() => topic::meanings_of(library, vec![message.whole().to_owned()]).await?,
         _ => None,
     };
@@ -117,7 +117,7 @@ async fn read_part(library: &Library, message: &Message) -> Result<(Ask, Reading
 
 /// A title with a slip in it, or under another of its names, is only found by a search.
 async fn found_by_search(library: &Library, message: &Message, readings: &Readings, held: &Held) -> Result<Held> {
-    let is_likely = |run: &Range<usize>| readings.chance(|_, marks| titles(marks).any(|title| title == *run)) > 0.005;
+    let is_likely = |run: &Range<usize>| readings.chance(|_| true, |marks| titles(marks).any(|it| it == *run)) > 0.005;
     let marks = readings.best().1;
     let all_marked = marks.first().zip(marks.last()).map(|(first, last)| first.words.start..last.words.end);
     let mut runs: Vec<Range<usize>> = readings.markings.iter().flat_map(|marking| titles(&marking.marks)).collect();
@@ -163,7 +163,7 @@ fn clauses(message: &Message, marks: &[Mark]) -> Vec<Range<usize>> {
         (words[at - 1].after >= Pause::Stop || (opens && is_parted)) && !is_within_a_name
     };
     let cuts: Vec<usize> = [0].into_iter().chain((1..words.len()).filter(begins)).chain([words.len()]).collect();
-    cuts.windows(2).map(|pair| pair[0]..pair[1]).collect()
+    cuts.array_windows().map(|&[start, end]| start..end).collect()
 }
 
 fn is_a_question(clause: &Message) -> bool {

@@ -74,7 +74,7 @@ fn minutes(written: &str) -> Option<u32> {
 
 fn describe(mut spans: Vec<(u32, u32)>) -> Result<Option<String>, String> {
     spans.sort_unstable();
-    if spans.windows(2).any(|pair| pair[0].1 > pair[1].0) {
+    if spans.array_windows().any(|[(_, closes), (opens, _)]| closes > opens) {
         return Err("two spans of one day overlap".into());
     }
     let clock = |minutes: u32| format!("{:02}:{:02}", minutes / 60, minutes % 60);

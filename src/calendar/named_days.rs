@@ -86,7 +86,8 @@ pub fn within(typed: &str, today: Day, spoken_of: Option<Day>, calendar: &Calend
 /// "The first Tuesday in November", "the last Saturday of the month".
 fn nth_weekday(folded: &str, weekdays: &[u8], today: Day) -> Option<Day> {
     let (&[weekday], words) = (weekdays, Vec::from_iter(text::words(folded))) else { return None };
-    let at = words.windows(3).position(|words| names_weekday(words[1], weekday) && text::listed("in of", words[2]))?;
+    let at =
+        words.array_windows().position(|[_, day, link]| names_weekday(day, weekday) && text::listed("in of", link))?;
     let nth = ["last", "", "first|1st", "second|2nd", "third|3rd", "fourth|4th"]
         .iter()
         .position(|nth| text::mentions(words[at], nth))?;
@@ -172,14 +173,11 @@ fn holiday(folded: &str, today: Day, calendar: &Calendar) -> Option<Day> {
 /// "In three days", "a week from…", "a week on…".
 fn days_ahead(folded: &str) -> Option<i64> {
     let words: Vec<&str> = [""].into_iter().chain(text::words(folded)).chain([""]).collect();
-    words.windows(4).find_map(|words| {
-        let count = words[1].parse().ok().or(numbers::value_of(words[1])).or((words[1] == "a").then_some(1))?;
-        let unit = [("day days", 1), ("week weeks", 7), ("fortnight", 14)]
-            .into_iter()
-            .find(|(unit, _)| text::listed(unit, words[2]))?
-            .1;
-        let is_ahead =
-            words[0] == "in" || words[3] == "from" || (unit > 1 && text::listed("on today tomorrow", words[3]));
+    words.array_windows().find_map(|&[before, count, unit, after]| {
+        let count = count.parse().ok().or(numbers::value_of(count)).or((count == "a").then_some(1))?;
+        let units = [("day days", 1), ("week weeks", 7), ("fortnight", 14)];
+        let unit = units.into_iter().find(|(names, _)| text::listed(names, unit))?.1;
+        let is_ahead = before == "in" || after == "from" || (unit > 1 && text::listed("on today tomorrow", after));
         (is_ahead && count < 100).then(|| count.cast_signed() * unit)
     })
 }

@@ -22,10 +22,8 @@ from load import request, wrk
 
 COMMON = ["life", "history", "love", "new", "world", "book", "man", "story", "war", "time", "american", "great", "house",
           "night", "death", "art", "last", "little"]
-
-
-def ask(question: str) -> str:
-    return request("/api/ask", {"question": question[:1000]})
+LONG_QUESTIONS = [question[:1000] for question in
+                  ("a by " * 200, "Are " + ", ".join(COMMON * 12), " and ".join(COMMON * 9), "x " * 500, "life love " * 100)]
 
 
 def search(query: str) -> str:
@@ -37,7 +35,7 @@ def form(path: str, body: str) -> str:
 
 
 KINDS = {
-    "questions of 1,000 characters": [ask("a by " * 200), ask("Are " + ", ".join(COMMON * 12)), ask(" and ".join(COMMON * 9)), ask("x " * 500)],
+    "questions of 1,000 characters": [request("/api/ask", {"question": question}) for question in LONG_QUESTIONS],
     "long words and filters": [search(f"{name}={quote(' '.join(COMMON * 20)[:2000])}") for name in ("q", "author", "subject", "series", "audience")],
     "whole-catalogue scans": [search(query) for query in ("author=an", "sort=series&offset=10000", "q=of+the+and&sort=newest", "available=true&medium=dvd")],
     "pages of 1,000": [search(f"q={word}&limit=1000&offset=10000&sort=newest") for word in COMMON] + [search("limit=1000&offset=10000")],

@@ -103,7 +103,7 @@ fn report(learner: &Learner, set_aside: &[(Vector, Example)], variation: &Variat
             let (kind, marks) = readings.best();
             right_family += usize::from(kind.family() == KINDS[lesson.kind].family());
             right_titles += usize::from(titles(marks) == titles(&lesson.marks));
-            sureness += readings.chance(|other, _| other.family() == kind.family());
+            sureness += readings.chance_of_kind(|other| other.family() == kind.family());
         }
         let percent = |count: f32| 100.0 * count / set_aside.len() as f32;
         println!(

@@ -101,7 +101,7 @@ impl<'a> OfWords<'a> {
         let (before, after) = (&self.words[..run.start], &self.words[run.end - 1..]);
         let is_small = |word: &Word| word.shape == Shape::Lower && text::listed(WITHIN_NAMES, &word.folded);
         let is_of_a_name = |word: &Word| word.shape == Shape::Capital && !text::listed(ALWAYS_CAPITAL, &word.folded);
-        let mut onwards = after.windows(2).take_while(|pair| pair[0].after == Pause::None).map(|pair| &pair[1]);
+        let mut onwards = after.array_windows().map_while(|[word, next]| (word.after == Pause::None).then_some(next));
         let mut back = before.iter().rev().take_while(|word| word.after == Pause::None && !word.folded.ends_with('s'));
         let neighbours = [onwards.find(|word| !is_small(word)), back.find(|word| !is_small(word))];
         let cuts = neighbours.into_iter().flatten().filter(|word| is_of_a_name(word)).count();
@@ -159,9 +159,9 @@ pub fn of_kind(message: &Message, marks: &[Mark], held: &Held) -> Vec<Feature> {
     }
     tokens.push(EDGE);
     features.extend(tokens.iter().map(|&token| (hash!("token", token), 1.0)));
-    features.extend(tokens.windows(2).map(|pair| (hash!("pair", pair[0], pair[1]), 0.8)));
-    features.extend(tokens.windows(3).map(|three| (hash!("apart", three[0], three[2]), 0.5)));
-    features.extend(tokens.windows(3).map(|three| (hash!("three", three[0], three[1], three[2]), 0.5)));
+    features.extend(tokens.array_windows().map(|&[a, b]| (hash!("pair", a, b), 0.8)));
+    features.extend(tokens.array_windows().map(|&[a, _, c]| (hash!("apart", a, c), 0.5)));
+    features.extend(tokens.array_windows().map(|&[a, b, c]| (hash!("three", a, b, c), 0.5)));
     features.push((hash!("size", tokens.len().min(8), marks.len().min(2)), 1.0));
     features.push((hash!("answers", message.follows, marks.iter().any(|mark| mark.label == Label::Title)), 1.0));
     features.push((hash!("asks", message.words.iter().any(|word| word.after == Pause::Query)), 1.0));

@@ -80,13 +80,15 @@ pub fn likeliest(weights: &impl Weights, words: &OfWords) -> Vec<Marking> {
     };
     let mut ending_at = vec![vec![Marking::default()]];
     for end in 1..=of_word.len() {
-        let mut markings = ending_at[end - 1].clone();
-        let mut best = markings[0].score;
+        // Each is a score, a marking and what to add to it. Few are kept, and only those are copied.
+        let mut steps: Vec<_> = ending_at[end - 1].iter().map(|before| (before.score, before, None)).collect();
+        let mut best = steps[0].0;
+        let runs: Vec<_> = (0..end).rev().take(LONGEST_NAME).map(|start| (start, words.of_run(start..end))).collect();
         for (label, _, longest) in LABELS {
             let mut within = of_word[end - 1][Role::Last.output(label)];
-            for start in (end.saturating_sub(longest)..end).rev() {
+            for &(start, of_run) in runs.iter().take(longest) {
                 within += of_word[start][Role::Within.output(label)];
-                let whole: f32 = words.of_run(start..end).into_iter().map(|hash| of_feature(hash, label)).sum();
+                let whole: f32 = of_run.into_iter().map(|hash| of_feature(hash, label)).sum();
                 let known = if label == Label::Title { words.as_a_title(start..end) } else { 0.0 };
                 let own = within + whole + known + of_word[start][Role::First.output(label)];
                 for before in &ending_at[start] {
@@ -95,14 +97,16 @@ pub fn likeliest(weights: &impl Weights, words: &OfWords) -> Vec<Marking> {
                     }
                     let score = before.score + own + of_feature(features::after(before.marks.last(), start), label);
                     best = best.max(score);
-                    let marks = [&before.marks[..], &[Mark { label, words: start..end }]].concat();
-                    markings.push(Marking { marks, score });
+                    steps.push((score, before, Some(Mark { label, words: start..end })));
                 }
             }
         }
-        markings.sort_by(|a, b| b.score.total_cmp(&a.score));
-        markings.truncate(BEAM.min(markings.partition_point(|marking| marking.score >= best - HOPELESS)));
-        ending_at.push(markings);
+        steps.retain(|(score, ..)| *score >= best - HOPELESS);
+        steps.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let kept = steps.iter().take(BEAM);
+        let kept = kept
+            .map(|(score, before, mark)| Marking { marks: [&before.marks, mark.as_slice()].concat(), score: *score });
+        ending_at.push(kept.collect());
     }
     ending_at.pop().unwrap_or_default()
 }

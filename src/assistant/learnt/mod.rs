@@ -57,14 +57,15 @@ impl Readings {
         (0..KINDS.len()).map(|kind| self.chances.iter().map(|chances| chances[kind]).sum()).collect()
     }
 
-    /// The probability of all the readings that pass a test.
-    pub fn chance(&self, test: impl Fn(Kind, &[Mark]) -> bool) -> f32 {
-        let mut total = 0.0;
-        for (marking, chances) in self.markings.iter().zip(&self.chances) {
-            let passing = KINDS.iter().zip(chances).filter(|(kind, _)| test(**kind, &marking.marks));
-            total += passing.map(|(_, chance)| chance).sum::<f32>();
-        }
-        total
+    /// The probability of all the readings whose kind and marks pass.
+    pub fn chance(&self, of_kind: impl Fn(Kind) -> bool, of_marks: impl Fn(&[Mark]) -> bool) -> f32 {
+        let passing = self.markings.iter().zip(&self.chances).filter(|(marking, _)| of_marks(&marking.marks));
+        let by_kind = passing.flat_map(|(_, chances)| KINDS.iter().zip(chances));
+        by_kind.filter(|(kind, _)| of_kind(**kind)).map(|(_, chance)| chance).sum()
+    }
+
+    pub fn chance_of_kind(&self, test: impl Fn(Kind) -> bool) -> f32 {
+        self.chance(test, |_| true)
     }
 }
 

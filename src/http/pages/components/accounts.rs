@@ -1,6 +1,6 @@
 //! A member's loans and ledger, as they and the staff see them.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::tables;
 use crate::lending::LoanState;
@@ -8,7 +8,7 @@ use crate::operations::circulation::{fines::Statement, loans::LoanView};
 use crate::values::{Day, Money, text};
 use crate::wording::Dates;
 
-pub fn due(loan: &LoanView, today: Day) -> Markup {
+pub fn due(loan: &LoanView, today: Day) -> Html {
     let words = text::capitalised(&loan.state().phrase(Dates::Near(today)));
     html! {
         @match loan.state() {
@@ -19,7 +19,7 @@ pub fn due(loan: &LoanView, today: Day) -> Markup {
     }
 }
 
-pub fn ledger(statement: &Statement, accruing: Money) -> Markup {
+pub fn ledger(statement: &Statement, accruing: Money) -> Html {
     let rows = html! {
         @for line in statement.entries.iter().rev().take(20) {
             tr { td { (line.day) } td.sentence { (line.kind) } td { (line.title.as_deref().or(line.note.as_deref()).unwrap_or_default()) } td { (line.amount) } }
@@ -32,6 +32,6 @@ pub fn ledger(statement: &Statement, accruing: Money) -> Markup {
             std::cmp::Ordering::Less => { (-statement.balance) " is in credit." },
         } }
         @if accruing > Money::ZERO { p { "Returning the overdue loans today would add " (accruing) "." } }
-        @if !rows.0.is_empty() { (tables::table("The latest entries", &["Day", "Kind", "For", "Amount"], rows)) }
+        @if !statement.entries.is_empty() { (tables::table("The latest entries", &["Day", "Kind", "For", "Amount"], rows)) }
     }
 }

@@ -1,6 +1,6 @@
 //! How a book is shown wherever it appears: its cover, its state at a glance, and its card.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::layout::button_link;
 use crate::catalogue::{Medium, main_title};
@@ -14,12 +14,12 @@ use crate::wording::Dates;
 
 const COVER_COLOURS: u32 = 8;
 
-pub fn cover(work: &Holding) -> Markup {
+pub fn cover(work: &Holding) -> Html {
     picture(work.cover, &work.title, &work.authors)
 }
 
 /// The stored cover, or else one drawn from the title. No picture comes from another site.
-pub fn picture(stored: Option<i64>, title: &str, authors: &[String]) -> Markup {
+pub fn picture(stored: Option<i64>, title: &str, authors: &[String]) -> Html {
     if let Some(number) = stored {
         return html! { img.cover src=(format!("/covers/{number}")) alt="" loading="lazy"; };
     }
@@ -45,7 +45,7 @@ pub fn medium_name(medium: Medium) -> &'static str {
     }
 }
 
-pub fn state(work: &Holding, today: Day) -> Markup {
+pub fn state(work: &Holding, today: Day) -> Html {
     let tone = match work.state() {
         WorkState::OnShelf => "in",
         WorkState::NoCopies | WorkState::ReferenceOnly | WorkState::InRepair => "none",
@@ -59,7 +59,7 @@ pub fn state(work: &Holding, today: Day) -> Markup {
 }
 
 /// The authors, year, medium and series, on one line.
-pub fn byline(work: &Holding) -> Markup {
+pub fn byline(work: &Holding) -> Html {
     html! {
         p.byline {
             @for (at, author) in work.authors.iter().take(3).enumerate() {
@@ -76,7 +76,7 @@ pub fn byline(work: &Holding) -> Markup {
     }
 }
 
-pub fn card(request: &PageRequest, work: &Holding, actions: Markup) -> Markup {
+pub fn card(request: &PageRequest, work: &Holding, actions: Html) -> Html {
     html! {
         li.book {
             (cover(work))
@@ -86,7 +86,7 @@ pub fn card(request: &PageRequest, work: &Holding, actions: Markup) -> Markup {
 }
 
 /// What this visitor can do about the book.
-pub fn actions(request: &PageRequest, book: &Availability) -> Markup {
+pub fn actions(request: &PageRequest, book: &Availability) -> Html {
     let work = &book.holding;
     let id = book.holding.id.to_string();
     let can_be_had = work.available + work.on_loan + work.set_aside > 0;

@@ -1,13 +1,13 @@
 //! An edition's copies, and the form for one.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{forms::Form, tables};
 use crate::http::pages::{addresses::copy_address, request::PageRequest};
 use crate::operations::cataloguing::{copies::CopyFields, titles::Edition};
 
 /// The list of an edition's copies, and the form for one more.
-pub fn of_edition(request: &PageRequest, edition: &Edition) -> Markup {
+pub fn of_edition(request: &PageRequest, edition: &Edition) -> Html {
     let rows = html! {
         @for copy in &edition.copies { tr {
             td { a href=(copy_address(copy.barcode.as_str())) { (copy.barcode) } @if !copy.labelled { " " span.tag { "No label" } } }
@@ -32,7 +32,7 @@ pub fn of_edition(request: &PageRequest, edition: &Edition) -> Markup {
     }
 }
 
-pub fn copy_fields(form: &Form, copy: &CopyFields) -> Markup {
+pub fn copy_fields(form: &Form, copy: &CopyFields) -> Html {
     html! {
         (form.text("barcode", if copy.barcode.is_some() { "Barcode" } else { "Barcode, or none to make one" }, copy.barcode.as_ref()))
         (form.text("shelf", "Shelf", copy.shelf.as_ref()))

@@ -1,7 +1,7 @@
 //! Pictures as inline SVG. Places across are in per cent, so that text keeps its size on a phone.
 
 use barcoders::sym::code128::Code128;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::operations::discovery::availability::Availability;
 use crate::values::Day;
@@ -10,12 +10,12 @@ use crate::wording::Dates;
 /// The blank margin that a scanner needs, in bars' widths.
 const QUIET_ZONE: usize = 10;
 
-pub fn logo() -> Markup {
+pub fn logo() -> Html {
     html! { svg.logo viewBox="0 0 24 24" aria-hidden="true" { path d="M2 4h4v16H2zM8 7h4v13H8zM13.5 6.2l3.8-1.2 4.7 13.8-3.8 1.2z" {} } }
 }
 
 /// From today to the day on which a copy is expected, with the range around it.
-pub fn timeline(book: &Availability, today: Day) -> Option<Markup> {
+pub fn timeline(book: &Availability, today: Day) -> Option<Html> {
     let expected = book.expected?;
     let due = book.holding.next_due_back;
     let span = (expected.latest.max(due.unwrap_or(today)) - today).max(1) as f64 * 1.08;
@@ -57,7 +57,7 @@ pub fn timeline(book: &Availability, today: Day) -> Option<Markup> {
 }
 
 /// Upright bars, with every third label beneath.
-pub fn columns(name: &str, bars: &[(String, i64)]) -> Markup {
+pub fn columns(name: &str, bars: &[(String, i64)]) -> Html {
     let most = bars.iter().map(|(_, count)| *count).max().unwrap_or(0).max(1);
     let width = 100.0 / bars.len() as f64;
     let said: Vec<String> = bars.iter().map(|(label, count)| format!("{label}: {count}")).collect();
@@ -75,7 +75,7 @@ pub fn columns(name: &str, bars: &[(String, i64)]) -> Markup {
 }
 
 /// A list with a bar beneath each item.
-pub fn bars(items: &[(Markup, i64)]) -> Markup {
+pub fn bars(items: &[(Html, i64)]) -> Html {
     let most = items.iter().map(|(_, count)| *count).max().unwrap_or(0).max(1);
     html! {
         ul.bars { @for (label, count) in items {
@@ -86,7 +86,7 @@ pub fn bars(items: &[(Markup, i64)]) -> Markup {
 }
 
 /// Code 128, which every library scanner reads. It holds only printable ASCII.
-pub fn barcode(text: &str) -> Option<Markup> {
+pub fn barcode(text: &str) -> Option<Html> {
     // The first character chooses code set B.
     let bits = text.is_ascii().then(|| Code128::new(format!("\u{181}{text}")).ok())??.encode();
     let mut path = String::new();

@@ -1,6 +1,6 @@
 //! The one box, for a title, a topic or a question, and the filters that go with it.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::assistant::MAX_QUESTION_CHARS;
 use crate::http::pages::{assets::SCRIPT_ADDRESS, request::PageRequest};
@@ -13,7 +13,7 @@ pub fn filters_in(request: &PageRequest) -> Vec<(&str, &str)> {
 }
 
 /// It is posted, so that a question never stands in an address or a browser's history.
-pub fn the_box(request: &PageRequest, typed: &str) -> Markup {
+pub fn the_box(request: &PageRequest, typed: &str) -> Html {
     html! {
         .finder {
             form.find method="post" action="/find" role="search" {

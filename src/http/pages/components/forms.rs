@@ -1,7 +1,7 @@
 //! Forms and their fields. One that was refused comes back with what was typed in it, and one that its
 //! user may not post is not shown.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::http::{fields::Fields, fields::shown_as, pages::request::PageRequest, remembered::Flash};
 
@@ -48,7 +48,7 @@ impl Form<'_> {
     }
 
     /// The fields in a grid, above the button that sends them.
-    pub fn with(&self, label: &str, hidden: &[(&str, &str)], fields: impl FnOnce(&Self) -> Markup) -> Markup {
+    pub fn with(&self, label: &str, hidden: &[(&str, &str)], fields: impl FnOnce(&Self) -> Html) -> Html {
         html! {
             @if self.request.may_post(self.action) {
                 form.fields method="post" action=(self.action) { (self.hidden(hidden)) (fields(self)) .wide { button { (label) } } }
@@ -57,12 +57,12 @@ impl Form<'_> {
     }
 
     /// A form that is only a button.
-    pub fn button(&self, label: &str, hidden: &[(&str, &str)]) -> Markup {
+    pub fn button(&self, label: &str, hidden: &[(&str, &str)]) -> Html {
         self.button_for(label, "", hidden)
     }
 
     /// As `button`, in a list: a screen reader hears which item it is for.
-    pub fn button_for(&self, label: &str, item: &str, hidden: &[(&str, &str)]) -> Markup {
+    pub fn button_for(&self, label: &str, item: &str, hidden: &[(&str, &str)]) -> Html {
         html! {
             @if self.request.may_post(self.action) { form.inline method="post" action=(self.action) {
                 (self.hidden(hidden)) button.quiet { (label) @if !item.is_empty() { span.unseen { ": " (item) } } }
@@ -71,7 +71,7 @@ impl Form<'_> {
     }
 
     /// What every posted form carries, and these.
-    pub fn hidden(&self, fields: &[(&str, &str)]) -> Markup {
+    pub fn hidden(&self, fields: &[(&str, &str)]) -> Html {
         html! {
             @if let Some(session) = &self.request.session { input type="hidden" name="form_token" value=(session.form_token); }
             input type="hidden" name="form_id" value=(fastrand::u64(..));
@@ -80,22 +80,15 @@ impl Form<'_> {
         }
     }
 
-    pub fn text(&self, name: &str, label: &str, value: Option<impl ToString>) -> Markup {
+    pub fn text(&self, name: &str, label: &str, value: Option<impl ToString>) -> Html {
         self.input("text", name, label, value, false)
     }
 
-    pub fn required(&self, name: &str, label: &str, value: Option<impl ToString>) -> Markup {
+    pub fn required(&self, name: &str, label: &str, value: Option<impl ToString>) -> Html {
         self.input("text", name, label, value, true)
     }
 
-    pub fn input(
-        &self,
-        kind: &str,
-        name: &str,
-        label: &str,
-        value: Option<impl ToString>,
-        is_required: bool,
-    ) -> Markup {
+    pub fn input(&self, kind: &str, name: &str, label: &str, value: Option<impl ToString>, is_required: bool) -> Html {
         let value = value.map(|value| value.to_string());
         html! {
             (self.shown(name, value.as_deref().unwrap_or_default()))
@@ -104,17 +97,17 @@ impl Form<'_> {
     }
 
     /// Never filled in again.
-    pub fn secret(&self, name: &str, label: &str, autocomplete: &str) -> Markup {
+    pub fn secret(&self, name: &str, label: &str, autocomplete: &str) -> Html {
         html! { label { span { (label) } input type="password" name=(name) required autocomplete=(autocomplete); } }
     }
 
-    pub fn lines(&self, name: &str, label: &str, lines: &[impl ToString]) -> Markup {
+    pub fn lines(&self, name: &str, label: &str, lines: &[impl ToString]) -> Html {
         let text = lines.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
         html! { (self.shown(name, &text)) label { span { (label) } textarea name=(name) rows=(lines.len().clamp(2, 8)) { (self.value(name, Some(text))) } } }
     }
 
     /// As `lines`, for prose.
-    pub fn paragraph(&self, name: &str, label: &str, value: Option<&String>) -> Markup {
+    pub fn paragraph(&self, name: &str, label: &str, value: Option<&String>) -> Html {
         html! {
             (self.shown(name, value.map_or("", String::as_str)))
             label.wide { span { (label) } textarea name=(name) rows="4" { (self.value(name, value)) } }
@@ -122,12 +115,12 @@ impl Form<'_> {
     }
 
     /// The field that a scanner types into.
-    pub fn scanned(&self, name: &str, label: &str, is_required: bool) -> Markup {
+    pub fn scanned(&self, name: &str, label: &str, is_required: bool) -> Html {
         html! { label { span { (label) } input type="text" name=(name) required[is_required] autofocus autocomplete="off"; } }
     }
 
     /// A form that sends one file.
-    pub fn upload(&self, label: &str, accept: Option<&str>, hidden: &[(&str, &str)]) -> Markup {
+    pub fn upload(&self, label: &str, accept: Option<&str>, hidden: &[(&str, &str)]) -> Html {
         html! {
             @if self.request.may_post(self.action) {
                 form.fields method="post" action=(self.action) enctype="multipart/form-data" {
@@ -146,7 +139,7 @@ impl Form<'_> {
         label: &str,
         options: impl IntoIterator<Item = (V, L)>,
         value: &str,
-    ) -> Markup {
+    ) -> Html {
         let chosen = self.value(name, Some(value));
         html! {
             (self.shown(name, value))
@@ -159,7 +152,7 @@ impl Form<'_> {
         }
     }
 
-    pub fn tick(&self, name: &str, label: &str, is_ticked: bool) -> Markup {
+    pub fn tick(&self, name: &str, label: &str, is_ticked: bool) -> Html {
         html! {
             (self.shown(name, &is_ticked.to_string()))
             // A box that is not ticked sends nothing, which in an edit would mean "leave it".
@@ -168,7 +161,7 @@ impl Form<'_> {
         }
     }
 
-    fn shown(&self, name: &str, stored: &str) -> Markup {
+    fn shown(&self, name: &str, stored: &str) -> Html {
         html! { @if self.is_edit { input type="hidden" name=(shown_as(name)) value=(stored); } }
     }
 
@@ -181,7 +174,7 @@ impl Form<'_> {
 /// The value of a field that begins empty.
 pub const BLANK: Option<&str> = None;
 
-pub fn search_box(action: &str, label: &str, typed: &str) -> Markup {
+pub fn search_box(action: &str, label: &str, typed: &str) -> Html {
     html! {
         form.find action=(action) role="search" {
             input type="search" name="q" value=(typed) aria-label=(label) placeholder=(label) autocomplete="off" autofocus;
@@ -190,7 +183,7 @@ pub fn search_box(action: &str, label: &str, typed: &str) -> Markup {
     }
 }
 
-pub fn change_form(request: &PageRequest, action: &str, secret: &str) -> Markup {
+pub fn change_form(request: &PageRequest, action: &str, secret: &str) -> Html {
     request.form(action).with(&format!("Change {secret}"), &[], |form| {
         html! {
             (form.secret("current", &format!("Current {secret}"), "current-password"))

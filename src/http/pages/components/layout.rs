@@ -1,7 +1,7 @@
 //! What stands around every page.
 
 use axum::{http::StatusCode, response::IntoResponse, response::Response};
-use maud::{DOCTYPE, Markup, html};
+use maud::{DOCTYPE, Html, html};
 
 use super::drawings;
 use crate::access::Action;
@@ -21,7 +21,7 @@ const STAFF_PAGES: [(&str, &str); 9] = [
     ("/staff/rules", "Rules"),
 ];
 
-fn page(request: &PageRequest, page: &Page) -> Markup {
+fn page(request: &PageRequest, page: &Page) -> Html {
     let name = &request.information.name;
     let path = request.here().split('?').next().unwrap_or_default();
     let entry = |address: &str, label: &str| {
@@ -57,7 +57,7 @@ fn page(request: &PageRequest, page: &Page) -> Markup {
     document(&format!("{} · {name}", page.title), body)
 }
 
-pub fn bare(page: &Page) -> Markup {
+pub fn bare(page: &Page) -> Html {
     document(&page.title, html! { main { (page.body) } })
 }
 
@@ -66,7 +66,7 @@ pub fn refusal(status: StatusCode, refusal: &Refusal) -> Page {
     Page::new(title, html! { .narrow { h1 { (title) } (reasons(refusal)) p { a href="/" { "Go to the catalogue" } } } })
 }
 
-pub fn reasons(refusal: &Refusal) -> Markup {
+pub fn reasons(refusal: &Refusal) -> Html {
     html! {
         p { (Interface::Pages.refusal(refusal).message) }
         @if !refusal.choices.is_empty() { ul { @for choice in &refusal.choices { li { (choice) } } } }
@@ -74,16 +74,16 @@ pub fn reasons(refusal: &Refusal) -> Markup {
 }
 
 /// A link that looks like a button, for those who may follow it.
-pub fn button_link(request: &PageRequest, address: &str, label: &str) -> Markup {
+pub fn button_link(request: &PageRequest, address: &str, label: &str) -> Html {
     html! { @if request.may_open(address) { a.button.quiet href=(address) { (label) } } }
 }
 
 /// Text whose lines are kept apart.
-pub fn lines(text: &str) -> Markup {
+pub fn lines(text: &str) -> Html {
     html! { @for line in text.lines().filter(|line| !line.trim().is_empty()) { p { (line) } } }
 }
 
-fn flash(request: &PageRequest) -> Markup {
+fn flash(request: &PageRequest) -> Html {
     html! {
         @match &request.flash {
             Some(Flash::Done(text)) if !text.is_empty() => .notice.good role="status" { (lines(text)) },
@@ -100,7 +100,7 @@ fn flash(request: &PageRequest) -> Markup {
     }
 }
 
-fn document(title: &str, body: Markup) -> Markup {
+fn document(title: &str, body: Html) -> Html {
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -118,11 +118,11 @@ fn document(title: &str, body: Markup) -> Markup {
 
 pub struct Page {
     pub title: String,
-    pub body: Markup,
+    pub body: Html,
 }
 
 impl Page {
-    pub fn new(title: impl Into<String>, body: Markup) -> Self {
+    pub fn new(title: impl Into<String>, body: Html) -> Self {
         Self { title: title.into(), body }
     }
 }

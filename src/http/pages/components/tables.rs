@@ -1,6 +1,6 @@
 //! Tables, reports as tables, and paging.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::http::fields::link;
 use crate::http::pages::addresses::{copy_address, member_address, work_address};
@@ -8,7 +8,7 @@ use crate::http::pages::request::PageRequest;
 use crate::operations::reports::lists::{Table, plain};
 
 /// It scrolls sideways by itself on a phone, so the keyboard must be able to reach it.
-pub fn table(label: &str, headings: &[&str], rows: Markup) -> Markup {
+pub fn table(label: &str, headings: &[&str], rows: Html) -> Html {
     html! {
         .scrolls role="group" tabindex="0" aria-label=(label) {
             table { thead { tr { @for heading in headings { th scope="col" { (heading) } } } } tbody { (rows) } }
@@ -17,7 +17,7 @@ pub fn table(label: &str, headings: &[&str], rows: Markup) -> Markup {
 }
 
 /// Links to the pages on either side of this one, with the same query.
-pub fn pager(request: &PageRequest, path: &str, offset: usize, size: usize, more: bool) -> Markup {
+pub fn pager(request: &PageRequest, path: &str, offset: usize, size: usize, more: bool) -> Html {
     let at = |offset: usize| {
         let kept = request.fields.0.iter().filter(|(name, _)| name != "offset");
         let offset = offset.to_string();
@@ -36,7 +36,7 @@ pub fn pager(request: &PageRequest, path: &str, offset: usize, size: usize, more
 pub const ROWS: u32 = 100;
 
 /// Cards, barcodes and works lead to their pages.
-pub fn rows(label: &str, report: &Table) -> Markup {
+pub fn rows(label: &str, report: &Table) -> Html {
     let headings: Vec<String> = report.columns.iter().map(|column| in_words(column)).collect();
     let address = |column: &str, text: &str| match column {
         _ if text.is_empty() => None,

@@ -1,12 +1,12 @@
 //! The fields of a title, for adding or correcting one.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{books, forms::Form};
 use crate::catalogue::Medium;
 use crate::operations::cataloguing::titles::TitleFields;
 
-pub fn fields(form: &Form, title: &TitleFields) -> Markup {
+pub fn fields(form: &Form, title: &TitleFields) -> Html {
     let media = Medium::ALL.iter().map(|&medium| (medium, books::medium_name(medium)));
     html! {
         .wide { (form.required("title", "Title, with any subtitle after a colon", title.title.as_ref())) }

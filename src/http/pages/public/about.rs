@@ -1,6 +1,6 @@
 //! Visiting the library: its hours, its rules, and the page that staff write.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::access::Action;
 use crate::http::pages::{components::layout, components::layout::Page, route_table::Site};
@@ -31,6 +31,6 @@ pub(super) fn add_to(site: &mut Site) {
     });
 }
 
-fn week(calendar: &CalendarView) -> Markup {
+fn week(calendar: &CalendarView) -> Html {
     html! { dl.pairs { @for day in &calendar.hours { dt { (day.day) } dd { (day.hours.as_deref().unwrap_or("Closed")) } } } }
 }

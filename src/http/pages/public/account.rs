@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::access::Action;
 use crate::error::Result;
@@ -96,7 +96,7 @@ async fn account(request: Arc<PageRequest>) -> Result<Page> {
     Ok(Page::new("My account", body))
 }
 
-fn hold_row(request: &PageRequest, hold: &HoldView) -> Markup {
+fn hold_row(request: &PageRequest, hold: &HoldView) -> Html {
     let id = hold.id.to_string();
     let button = |action, label| request.form(action).button_for(label, &hold.title, &[("book", &id)]);
     html! {

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
-use maud::{Markup, html};
+use maud::{Html, html};
 use tokio::sync::{Mutex, watch};
 
 use crate::access::Action;
@@ -189,7 +189,7 @@ async fn show(request: Arc<PageRequest>) -> Result<Response> {
     Ok((talk.open.as_ref().map(|_| [("refresh", format!("1; url={again}"))]), page).into_response())
 }
 
-fn exchange(turn: &Exchange, is_latest: bool) -> Markup {
+fn exchange(turn: &Exchange, is_latest: bool) -> Html {
     let by = if turn.source == Source::Model {
         "From the catalogue, looked up by a language model"
     } else {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::{Json, http::Method, response::IntoResponse, response::Response};
-use maud::{Markup, html};
+use maud::{Html, html};
 use serde_json::json;
 
 use crate::access::Action;
@@ -97,7 +97,7 @@ fn sought(request: &PageRequest) -> Vec<(&str, &str)> {
 }
 
 /// Each is a link that takes it away, since a new search keeps them.
-fn chosen_filters(request: &PageRequest) -> Markup {
+fn chosen_filters(request: &PageRequest) -> Html {
     let chosen = filters_in(request);
     let without = |name: &str| {
         link("/search", sought(request).into_iter().chain(chosen.iter().copied().filter(|(other, _)| *other != name)))
@@ -111,7 +111,7 @@ fn chosen_filters(request: &PageRequest) -> Markup {
     }
 }
 
-fn how_matched(request: &PageRequest, typed: &str, found: &Found) -> Markup {
+fn how_matched(request: &PageRequest, typed: &str, found: &Found) -> Html {
     html! {
         @if request.actor.is_staff() { @for warning in found.topic.iter().flat_map(|topic| &topic.warnings) { p.notice.warn { (warning) } } }
         @if found.results.is_empty() {
@@ -130,7 +130,7 @@ fn how_matched(request: &PageRequest, typed: &str, found: &Found) -> Markup {
 }
 
 /// Closed on a phone, where the results come first. A wide screen shows it beside them.
-fn filters(request: &PageRequest) -> Markup {
+fn filters(request: &PageRequest) -> Html {
     let form = request.query_form();
     let media =
         [("", "Any")].into_iter().chain(Medium::ALL.iter().map(|&medium| (medium.word(), books::medium_name(medium))));

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use axum::{http::Method, http::header, response::IntoResponse, response::Response};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::access::Action;
 use crate::error::Result;
@@ -61,7 +61,7 @@ async fn work(request: Arc<PageRequest>) -> Result<Page> {
     Ok(Page::new(&work.title, body))
 }
 
-fn what_goes_with(request: &PageRequest, work: &Holding, related: &Related) -> Markup {
+fn what_goes_with(request: &PageRequest, work: &Holding, related: &Related) -> Html {
     let shelf = |heading: &str, works: &[Holding]| {
         html! { @if !works.is_empty() { h2 { (heading) } ul.shelf { @for work in works { (books::card(request, work, html! {})) } } } }
     };
@@ -79,7 +79,7 @@ fn what_goes_with(request: &PageRequest, work: &Holding, related: &Related) -> M
     }
 }
 
-fn facts(edition: &Edition) -> Markup {
+fn facts(edition: &Edition) -> Html {
     let details = &edition.details;
     let facts = [
         ("Reading age", &details.reading_age),
@@ -95,17 +95,17 @@ fn facts(edition: &Edition) -> Markup {
     }
 }
 
-fn copies(edition: &Edition) -> Markup {
+fn copies(edition: &Edition) -> Html {
     let name = edition_name(edition);
-    let held = edition.copies.iter().filter(|copy| copy.status.is_held());
+    let held: Vec<_> = edition.copies.iter().filter(|copy| copy.status.is_held()).collect();
     let rows = html! {
-        @for copy in held {
+        @for copy in &held {
             tr { td { (copy.shelf.as_deref().unwrap_or("–")) } td { (copy.mark().as_deref().unwrap_or("–")) } td.sentence { (copy.whereabouts) } }
         }
     };
     html! {
         h3 { (name) }
         (facts(edition))
-        @if rows.0.is_empty() { p.muted { "No copy at present." } } @else { (tables::table(&name, &["Shelf", "Shelf mark", "Today"], rows)) }
+        @if held.is_empty() { p.muted { "No copy at present." } } @else { (tables::table(&name, &["Shelf", "Shelf mark", "Today"], rows)) }
     }
 }

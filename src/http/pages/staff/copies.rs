@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::access::Action;
 use crate::catalogue::CopyStatus;
@@ -106,7 +106,7 @@ async fn show(request: Arc<PageRequest>) -> Result<Page> {
     Ok(Page::new(format!("Copy {}", copy.1), body))
 }
 
-fn loan_panel(request: &PageRequest, loan: &LoanView) -> Markup {
+fn loan_panel(request: &PageRequest, loan: &LoanView) -> Html {
     let copy = [("copy", loan.barcode.as_str())];
     html! {
         section.panel {

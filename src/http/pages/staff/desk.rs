@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, sync::Arc, time::Instant};
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::access::Action;
 use crate::desk::{Desk, IDLE_SECONDS, Line};
@@ -107,7 +107,7 @@ async fn show(request: Arc<PageRequest>) -> Result<Page> {
     Ok(Page::new(member.map_or("Returns".to_owned(), |member| format!("Lending to {}", member.name)), body))
 }
 
-fn shown(line: &Line, is_latest: bool) -> Markup {
+fn shown(line: &Line, is_latest: bool) -> Html {
     let tone = if line.slip.is_some() {
         "warn"
     } else if line.is_alert {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::http::Method;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::access::Action;
 use crate::error::{Error, Result, refuse};
@@ -71,7 +71,7 @@ async fn begin(request: Arc<PageRequest>) -> Result<Page> {
     Ok(Page::new("Import", body))
 }
 
-fn taking_back(request: &PageRequest, import: &PastImport) -> Markup {
+fn taking_back(request: &PageRequest, import: &PastImport) -> Html {
     html! {
         details {
             summary { (import_name(import)) @if let Some(name) = &import.by { ", by " (name) } }
@@ -154,7 +154,7 @@ async fn review(request: Arc<PageRequest>) -> Result<Page> {
     Ok(Page::new("Check the import", body))
 }
 
-fn columns(preview: &Preview) -> Markup {
+fn columns(preview: &Preview) -> Html {
     let rows = html! {
         @for (column, cells) in &preview.columns { tr {
             @let name = if column.name.is_empty() { format!("Column {}", column.position) } else { column.name.clone() };
@@ -169,7 +169,7 @@ fn columns(preview: &Preview) -> Markup {
     tables::table("Columns", &["Column", "Read as", "First rows"], rows)
 }
 
-fn remarks(report: &Report) -> Markup {
+fn remarks(report: &Report) -> Html {
     let list = |heading: &str, remarks: &[Remark], count: usize| {
         let rows = html! { @for remark in remarks.iter().take(REMARKS_SHOWN) { tr { td { (remark.row) } td.long.sentence { (remark.reason) } } } };
         html! { @if count > 0 { h2 { (heading) " (" (count) ")" } (tables::table(heading, &["Row", "Why"], rows)) } }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::access::Action;
 use crate::error::{Error, Result, refuse};
@@ -142,7 +142,7 @@ async fn show(request: Arc<PageRequest>) -> Result<Page> {
     Ok(Page::new(&member.name, body))
 }
 
-fn details(account: &Account) -> Markup {
+fn details(account: &Account) -> Html {
     let member = &account.member;
     let pairs = [
         ("Email", &member.email),
@@ -154,7 +154,7 @@ fn details(account: &Account) -> Markup {
     html! { dl.pairs { @for (name, value) in pairs { dt { (name) } dd { (value.as_deref().unwrap_or("–")) } } } }
 }
 
-fn loans(request: &PageRequest, account: &Account) -> Markup {
+fn loans(request: &PageRequest, account: &Account) -> Html {
     let renewal = request.form("/staff/members/renew");
     let member = ("member", account.member.card.as_str());
     html! {
@@ -177,7 +177,7 @@ fn loans(request: &PageRequest, account: &Account) -> Markup {
     }
 }
 
-fn holds(request: &PageRequest, account: &Account) -> Markup {
+fn holds(request: &PageRequest, account: &Account) -> Html {
     let card = ("card", account.member.card.as_str());
     html! {
         section.panel {
@@ -193,7 +193,7 @@ fn holds(request: &PageRequest, account: &Account) -> Markup {
     }
 }
 
-fn fields(form: &Form, account: Option<&Account>) -> Markup {
+fn fields(form: &Form, account: Option<&Account>) -> Html {
     let member = account.map(|account| &account.member);
     html! {
         (form.required("name", "Name", member.map(|member| &member.name)))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::{http::Method, http::StatusCode, response::Response};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::access::Action;
 use crate::error::{Error, Result};
@@ -84,12 +84,12 @@ async fn save(request: Arc<PageRequest>) -> Result<Done> {
     Ok(Done::saying(said).then(link(ADDRESS, [("shelf", request.fields.get("shelf"))])))
 }
 
-fn page(body: Markup) -> Page {
+fn page(body: Html) -> Page {
     Page::new("Add a title", html! { h1 { "Add a title" } (body) })
 }
 
 /// The form for one more copy, if the catalogue has the ISBN.
-async fn another_copy(request: &PageRequest, isbn: &str) -> Result<Option<Markup>> {
+async fn another_copy(request: &PageRequest, isbn: &str) -> Result<Option<Html>> {
     let Some(title) = new_books::held(&request.library, isbn).await? else { return Ok(None) };
     let work = titles::show(&request.library, &title.to_string()).await?.holding;
     Ok(Some(html! {
@@ -104,7 +104,7 @@ async fn another_copy(request: &PageRequest, isbn: &str) -> Result<Option<Markup
     }))
 }
 
-fn preview(record: &TitleFields) -> Markup {
+fn preview(record: &TitleFields) -> Html {
     html! {
         .record {
             (books::picture(record.cover.as_ref().and_then(|number| number.parse().ok()), record.title.as_deref().unwrap_or_default(), &record.authors))
@@ -119,7 +119,7 @@ fn preview(record: &TitleFields) -> Markup {
 }
 
 /// Where the record is ready, the label is what the scanner types next.
-fn record_form(request: &PageRequest, given: &TitleFields, is_ready: bool) -> Markup {
+fn record_form(request: &PageRequest, given: &TitleFields, is_ready: bool) -> Html {
     const LABEL: &str = "Its label, to add a copy too";
     let hidden = [("back", ADDRESS), ("cover", given.cover.as_deref().unwrap_or_default())];
     request.form(ADDRESS).with("Add the title", &hidden, |form| {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::access::Action;
 use crate::calendar::WEEKDAYS;
@@ -91,7 +91,7 @@ async fn show(request: Arc<PageRequest>) -> Result<Page> {
     Ok(Page::new("Rules", body))
 }
 
-fn policies_panel(request: &PageRequest, policies: &[PolicyView]) -> Markup {
+fn policies_panel(request: &PageRequest, policies: &[PolicyView]) -> Html {
     let rows = html! {
         @for PolicyView { category, item_type, terms } in policies { tr {
             @let scope = [("category", category.as_deref().unwrap_or_default()), ("item_type", item_type.as_deref().unwrap_or_default())];
@@ -126,7 +126,7 @@ fn policies_panel(request: &PageRequest, policies: &[PolicyView]) -> Markup {
     }
 }
 
-fn settings_panel(request: &PageRequest, settings: &Settings) -> Markup {
+fn settings_panel(request: &PageRequest, settings: &Settings) -> Html {
     let days = [
         ("pickup_days", "Days on the hold shelf", settings.pickup_days),
         ("self_renewal_days", "Members renew in the last days", settings.self_renewal_days),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::access::Action;
 
@@ -105,7 +105,7 @@ async fn show(request: Arc<PageRequest>) -> Result<Page> {
     Ok(Page::new(&work.title, body))
 }
 
-fn edition_panel(request: &PageRequest, edition: &Edition) -> Markup {
+fn edition_panel(request: &PageRequest, edition: &Edition) -> Html {
     let id = edition.title_id.to_string();
     let name = books::edition_name(edition);
     let editing = request.form("/staff/titles/edit").editing().about("book", &id);
