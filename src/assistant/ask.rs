@@ -8,8 +8,8 @@ use super::learnt::kinds::{Family, KINDS, Kind};
 use super::learnt::marking::{Held, Label, Mark};
 use super::learnt::{Readings, features, weights::Stored};
 use crate::catalogue::{Medium, is_a_language, key_of, topics::reader::Reader};
-use crate::values::message::{Follows, Message, Pause, Shape};
-use crate::values::{numbers, text};
+use crate::values::message::{Follows, Message, Pause, Shape, Word};
+use crate::values::{numbers::Nth, text};
 
 /// A title of ours that is this likely is offered, before another is denied.
 const RIVAL: f32 = 0.05;
@@ -48,19 +48,18 @@ pub struct Name {
     /// The probability that these words are a title; for one that we lack, that they or some near them are.
     pub sureness: f32,
     pub is_held: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Nth {
-    At(usize),
-    Last,
+    /// Nothing but the reading sets it apart from the words of any question.
+    pub is_everyday: bool,
 }
 
 impl Ask {
     pub fn of(message: &Message, readings: &Readings, held: &Held) -> Self {
         let (kind, marks) = readings.best();
-        let (unwanted, marks): (Vec<Mark>, Vec<Mark>) =
-            marks.iter().cloned().partition(|mark| is_unwanted(message, mark));
+        let (unwanted, marks): (Vec<Mark>, Vec<Mark>) = marks
+            .iter()
+            .filter(|mark| !is_aside(message, mark, marks))
+            .cloned()
+            .partition(|mark| mark.label != Label::Age && message.rules_out(mark.words.start));
         let marks = &marks[..];
         let typed = |label: Label| {
             marks.iter().filter(move |mark| mark.label == label).map(|mark| message.typed(mark.words.clone()))
@@ -91,7 +90,7 @@ impl Ask {
         let is_joined = |at: usize| message.words[at].after == Pause::None && at + 1 < message.words.len();
         let is_link = |at: usize| is_joined(at) && text::listed("of and", &message.words[at].folded);
         let runs_on = |run: &Range<usize>| {
-            let next = Some(run.end).filter(|_| is_joined(run.end - 1)).map(|at| at + usize::from(is_link(at)));
+            let next = is_joined(run.end - 1).then(|| run.end + usize::from(is_link(run.end)));
             run.len() <= 2 && held.contains(run) && next.is_some_and(is_stray)
         };
         let name = |run: Range<usize>| {
@@ -108,8 +107,16 @@ impl Ask {
             };
             let is_half = !is_plural && titles(marks).any(is_other_half);
             let (title, is_held) = (message.typed(run.clone()).to_owned(), held.contains(&run));
-            let sureness = if is_half || runs_on(&run) { 0.0 } else { sureness(&run) };
-            Name { title, author: own.map(|mark| author(message.typed(mark.words.clone()))), sureness, is_held }
+            let words = &message.words[run.clone()];
+            let is_guesswork =
+                !is_held && !words[0].opens_quote && words.iter().rev().skip(1).any(|word| word.after >= Pause::Stop);
+            let is_pronoun = own.is_none() && !rest.is_empty() && text::listed("it she he they them we you", &title);
+            let sureness = if is_half || is_guesswork || is_pronoun || runs_on(&run) { 0.0 } else { sureness(&run) };
+            let (is_everyday, author) = (
+                own.is_none() && is_everyday(message, &run),
+                own.map(|mark| author(message.typed(mark.words.clone()))),
+            );
+            Name { title, author, sureness, is_held, is_everyday }
         };
         // What a name that we lack has beyond one of ours may be only words of the question.
         let rivals_a_lack = |run: &Range<usize>| {
@@ -121,7 +128,9 @@ impl Ask {
                     .any(|name| !held.contains(&name) && name.clone().any(|at| run.contains(&at)) && adds_nothing(name))
         };
         let is_a_rival = |run: &&Range<usize>| {
-            titles(marks).all(|title| keys[&title] != keys[*run]) && (sureness(run) > RIVAL || rivals_a_lack(run))
+            let is_chatter = run.len() == 1 && is_everyday(message, run) && !rest.is_empty();
+            titles(marks).all(|title| keys[&title] != keys[*run] && !is_chatter)
+                && (sureness(run) > RIVAL || rivals_a_lack(run))
         };
         let rival =
             held.iter().filter(is_a_rival).filter(|_| unwanted.is_empty()).max_by_key(|run| (run.len(), run.start));
@@ -193,30 +202,22 @@ impl Ask {
 
 impl Name {
     pub fn of_ours(title: &str, author: Option<&String>) -> Self {
-        Self { title: title.to_owned(), author: author.cloned(), sureness: 1.0, is_held: true }
+        Self { title: title.to_owned(), author: author.cloned(), sureness: 1.0, is_held: true, is_everyday: false }
     }
 }
 
-impl Nth {
-    fn read(typed: &str) -> Option<Self> {
-        text::words(&text::fold(typed)).find_map(|word| match word {
-            "last" | "final" | "latest" | "newest" | "bottom" => Some(Self::Last),
-            "top" | "beginning" | "start" => Some(Self::At(1)),
-            _ => numbers::value_of(word)
-                .or(word.trim_end_matches(char::is_alphabetic).parse().ok())
-                .map(|at| Self::At(at as usize)),
-        })
-    }
+fn is_everyday(message: &Message, run: &Range<usize>) -> bool {
+    let is_plain = |word: &Word| word.shape != Shape::Capital && !word.opens_quote && !word.closes_quote;
+    message.words[run.clone()].iter().all(|word| is_plain(word) && features::how_usual(&Stored, word) >= 3)
 }
 
-fn is_unwanted(message: &Message, mark: &Mark) -> bool {
-    const RULING_OUT: &str = "not|except|except for|besides|without|hate|hates|dislike|all but|everything but|anything but|other than|apart from";
-    let joined = message.words[..mark.words.start].iter().rev().take_while(|word| word.after == Pause::None).count();
-    let is_small = |at: &usize| text::listed("the a on by", &message.words[*at].folded);
-    let before =
-        format!(" {}", message.folded((mark.words.start - joined..mark.words.start).filter(|at| !is_small(at))));
-    let is_ruled_out = RULING_OUT.split('|').any(|phrase| before.ends_with(&format!(" {phrase}")));
-    is_ruled_out && mark.label != Label::Age && !before.ends_with(" if not")
+/// "Better", in "is Emma in, or is Friday better?". In a list, it would stand next to the other names.
+fn is_aside(message: &Message, mark: &Mark, marks: &[Mark]) -> bool {
+    let is_beside = |other: &Mark| other.words.start <= mark.words.end + 2 && mark.words.start <= other.words.end + 2;
+    mark.label == Label::Title
+        && is_everyday(message, &mark.words)
+        && titles(marks).any(|other| !is_everyday(message, &other))
+        && !marks.iter().any(|other| other != mark && is_beside(other))
 }
 
 pub fn titles(marks: &[Mark]) -> impl Iterator<Item = Range<usize>> {

@@ -6,12 +6,12 @@ use super::MAX_QUESTION_CHARS;
 use super::ask::{Ask, Name, titles};
 use super::learnt::Readings;
 use super::learnt::kinds::{Family, Kind};
-use super::learnt::marking::{Held, LONGEST_NAME, Label, Mark};
+use super::learnt::marking::{Held, LONGEST_NAME};
 use crate::catalogue::{main_title, search::Matched};
 use crate::error::Result;
 use crate::library::Library;
 use crate::operations::discovery::{find, find::Find, topic};
-use crate::values::message::{Follows, Message, Pause};
+use crate::values::message::{Follows, Message};
 use crate::values::text;
 
 /// A reading that the words make this sure needs no second opinion from the encoder.
@@ -28,9 +28,6 @@ const LONG: usize = 60;
 const MOST_CLAUSES: usize = 8;
 const MOST_ASKS: usize = 5;
 const MOST_RUNS_LOOKED_UP: usize = 1500;
-const OPENINGS: &str = "can could may is are do does did have has will would when whens where wheres what whats which who \
-    whos how any anything please renew reserve cancel";
-const JOINS: &str = "and also plus or but oh btw so ok";
 
 pub async fn read(library: &Library, typed: &str, follows: Follows) -> Result<Vec<Ask>> {
     let message = Message { follows, ..Message::read(text::clean(typed)) };
@@ -38,7 +35,7 @@ pub async fn read(library: &Library, typed: &str, follows: Follows) -> Result<Ve
     let mut asks: Vec<Ask> = Vec::new();
     let mut in_distress = readings.chance_of_kind(|kind| kind == Kind::Distress) > HINT_OF_DISTRESS;
     let marks = readings.best().1;
-    let mut clauses = clauses(&message, marks);
+    let mut clauses = message.clauses(&Vec::from_iter(titles(marks)));
     // The middle of a very long message is read only as part of the whole.
     if clauses.len() > MOST_CLAUSES {
         clauses.drain(MOST_CLAUSES / 2..clauses.len() - MOST_CLAUSES / 2);
@@ -49,11 +46,19 @@ pub async fn read(library: &Library, typed: &str, follows: Follows) -> Result<Ve
             clause.follows = Follows::Books;
         }
         let (ask, _) = read_part(library, &clause).await?;
-        let is_a_request =
-            ask.kind == Kind::Have && ask.sureness > REQUEST && !ask.titles.is_empty() && ask.rest.contains(' ');
+        // "She found Emma at school. Is it too old for her?" names the book only to ask that.
+        let is_accounted_for =
+            whole.kind.family() == Family::Record && whole.sureness > REQUEST && !whole.titles.is_empty();
+        let is_a_request = ask.kind == Kind::Have
+            && ask.sureness > REQUEST
+            && !ask.titles.is_empty()
+            && ask.rest.contains(' ')
+            && !is_accounted_for;
         let is_named = |name: &Name| name.is_held || name.title.contains(char::is_uppercase);
         let is_plain = (ask.kind.family() == whole.kind.family() || is_a_request) && ask.titles.iter().all(is_named);
-        let counts = is_plain || is_a_question(&clause);
+        // Out of its context, "will she manage?" may seem to name a book.
+        let is_imagined = |name: &Name| name.is_everyday && whole.titles.iter().all(|known| known.title != name.title);
+        let counts = (is_plain || clause.is_a_question()) && !ask.titles.iter().any(is_imagined);
         let has_our_book = whole.titles.iter().any(|name| name.is_held && clause.whole().contains(&name.title));
         in_distress |= ask.kind == Kind::Distress && ask.sureness >= SEPARATE && !has_our_book;
         if counts && ask.family_sureness >= SEPARATE && ask.kind.family() != Family::Talk {
@@ -87,7 +92,7 @@ pub fn reads_as_question(typed: &str) -> bool {
     let is_no_search =
         |kind: Kind| !matches!(kind.family(), Family::Book | Family::List | Family::Talk | Family::Foreign);
     typed.contains('?')
-        || (message.words.len() >= 3 && is_a_question(&message))
+        || (message.words.len() >= 3 && message.is_a_question())
         || text::mentions(&text::fold(typed), "borrow|available|due back|i want|i need|id like|i would|hello")
         || (message.words.len() > 1
             && Readings::of(&message, &Held::default(), None).chance_of_kind(is_no_search) > BEYOND_DOUBT)
@@ -148,26 +153,4 @@ fn run_like(message: &Message, title: &str) -> Option<Range<usize>> {
         run.len() > 1 && words.len().abs_diff(title.len()) <= 1 && strsim::osa_distance(&words, &title) <= 1
     };
     message.runs(text::words(&title).count().min(LONGEST_NAME)).find(is_like)
-}
-
-/// Cut after each sentence, and where another question begins within one; but never within a name.
-fn clauses(message: &Message, marks: &[Mark]) -> Vec<Range<usize>> {
-    let words = &message.words;
-    let is = |at: usize, any: &str| words.get(at).is_some_and(|word| text::listed(any, &word.folded));
-    let begins = |&at: &usize| {
-        let opens =
-            is(at, OPENINGS) || is(at, "also") || (is(at, JOINS) && (is(at + 1, OPENINGS) || is(at + 1, "also")));
-        let is_parted = words[at - 1].after == Pause::Comma || (is(at, JOINS) && !is(at - 1, JOINS));
-        let is_within_a_name =
-            marks.iter().any(|mark| mark.words.start < at && at < mark.words.end && mark.label == Label::Title);
-        (words[at - 1].after >= Pause::Stop || (opens && is_parted)) && !is_within_a_name
-    };
-    let cuts: Vec<usize> = [0].into_iter().chain((1..words.len()).filter(begins)).chain([words.len()]).collect();
-    cuts.array_windows().map(|&[start, end]| start..end).collect()
-}
-
-fn is_a_question(clause: &Message) -> bool {
-    let opening = clause.words.iter().find(|word| !text::listed(JOINS, &word.folded));
-    opening.is_some_and(|word| text::listed(OPENINGS, &word.folded))
-        || clause.words.last().is_some_and(|word| word.after == Pause::Query)
 }

@@ -53,13 +53,15 @@ pub fn within(typed: &str, today: Day, spoken_of: Option<Day>, calendar: &Calend
         return vec![day];
     }
     let mut days = dates(typed, folded, today);
-    if days.is_empty() {
+    if has("between now and|between today and") {
+        return Vec::new();
+    } else if days.is_empty() {
         days = holidays(folded, today, calendar);
     }
-    let step = i64::from(has("after|black friday")) - i64::from(has("before"));
+    let step = i64::from(has("after|next day|following day|black friday")) - i64::from(has("before"));
     let relative = RELATIVE.iter().filter(|(phrases, _)| has(phrases)).map(|(_, ahead)| today + *ahead);
     let start = days.first().copied().or(relative.clone().next()).or(spoken_of);
-    if has("day after|day before|black friday") {
+    if has("day after|next day|following day|day before|black friday") {
         return Vec::from_iter(start.map(|day| day + step));
     } else if has("week after|week before|following week") && weekdays.is_empty() {
         return Vec::from_iter(start.map(|day| day + if step < 0 { -7 } else { 7 }));

@@ -119,7 +119,7 @@ fn show_loans(session: &Session, verb: &str, receipt: &Loans) -> Result<Status> 
 
 pub fn loan_table(loans: &[LoanView], if_empty: &str) -> String {
     let row = |loan: &LoanView| {
-        let state = Some(loan.state()).filter(|_| loan.overdue || loan.outcome.is_some());
+        let state = (loan.overdue || loan.outcome.is_some()).then(|| loan.state());
         [
             loan.due.map_or("no date".to_owned(), |due| due.to_string()),
             loan.barcode.to_string(),

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 use super::{MAX_RECORD_BYTES, OnEach, Row, Source, Table, writer::without_text_mark};
 use crate::error::Result;
 
-const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+const DELIMITERS: [u8; 4] = *b",;\t|";
 
 /// Each delimiter that splits the first rows, most evenly first.
 pub fn readings(source: &Source) -> Result<Vec<Table>> {

@@ -5,6 +5,10 @@ use std::ops::Range;
 use super::text;
 
 const QUOTES: [char; 10] = ['"', '“', '”', '‘', '’', '\'', '«', '»', '*', '„'];
+const OPENINGS: &str = "can could may is are do does did have has will would when whens where wheres what whats which who \
+    whos how any anything please renew reserve cancel";
+const JOINS: &str = "and also plus or but oh btw so ok";
+const RULING_OUT: &str = "not|except|except for|besides|without|hate|hates|dislike|all but|everything but|anything but|other than|apart from";
 
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
 pub enum Pause {
@@ -100,6 +104,35 @@ impl Message {
     /// Some of the words, as a message of their own.
     pub fn part(&self, words: Range<usize>) -> Self {
         Self { text: self.text.clone(), words: self.words[words].to_vec(), follows: self.follows }
+    }
+
+    /// Whether the words before this one rule out what it begins, as in "all but Emma".
+    pub fn rules_out(&self, start: usize) -> bool {
+        let joined = self.words[..start].iter().rev().take_while(|word| word.after == Pause::None).count();
+        let is_small = |at: &usize| text::listed("the a on by", &self.words[*at].folded);
+        let before = format!(" {}", self.folded((start - joined..start).filter(|at| !is_small(at))));
+        RULING_OUT.split('|').any(|phrase| before.ends_with(&format!(" {phrase}"))) && !before.ends_with(" if not")
+    }
+
+    /// Cut after each sentence, and where another question begins within one; but never within one of the `names`.
+    pub fn clauses(&self, names: &[Range<usize>]) -> Vec<Range<usize>> {
+        let words = &self.words;
+        let is = |at: usize, any: &str| words.get(at).is_some_and(|word| text::listed(any, &word.folded));
+        let begins = |&at: &usize| {
+            let opens =
+                is(at, OPENINGS) || is(at, "also") || (is(at, JOINS) && (is(at + 1, OPENINGS) || is(at + 1, "also")));
+            let is_parted = words[at - 1].after == Pause::Comma || (is(at, JOINS) && !is(at - 1, JOINS));
+            let is_within_a_name = names.iter().any(|name| name.start < at && at < name.end);
+            (words[at - 1].after >= Pause::Stop || (opens && is_parted)) && !is_within_a_name
+        };
+        let cuts: Vec<usize> = [0].into_iter().chain((1..words.len()).filter(begins)).chain([words.len()]).collect();
+        cuts.array_windows().map(|&[start, end]| start..end).collect()
+    }
+
+    pub fn is_a_question(&self) -> bool {
+        let opening = self.words.iter().find(|word| !text::listed(JOINS, &word.folded));
+        opening.is_some_and(|word| text::listed(OPENINGS, &word.folded))
+            || self.words.last().is_some_and(|word| word.after == Pause::Query)
     }
 
     /// Every run of up to `longest` words.

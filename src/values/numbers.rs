@@ -148,6 +148,25 @@ fn as_year(number: u64) -> String {
     }
 }
 
+/// A place in a series or a list.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Nth {
+    At(usize),
+    Last,
+}
+
+impl Nth {
+    pub fn read(typed: &str) -> Option<Self> {
+        text::words(&text::fold(typed)).find_map(|word| match word {
+            "last" | "final" | "latest" | "newest" | "bottom" => Some(Self::Last),
+            "top" | "beginning" | "begins" | "start" | "starts" | "opener" => Some(Self::At(1)),
+            _ => value_of(word)
+                .or(word.trim_end_matches(char::is_alphabetic).parse().ok())
+                .map(|at| Self::At(at as usize)),
+        })
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

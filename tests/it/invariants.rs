@@ -59,7 +59,7 @@ async fn act(library: &Library, file: &Connection, rng: &mut Rng, today: Day) ->
         Vec::new()
     };
     let (soon, write_off) =
-        (Some(today + rng.i64(1..15)).filter(|_| rng.bool()), write_off::WriteOff { copy: copy.clone(), member: None });
+        (rng.bool().then(|| today + rng.i64(1..15)), write_off::WriteOff { copy: copy.clone(), member: None });
     match rng.u8(..32) {
         0..6 => drop(
             check_out::check_out(

@@ -34,7 +34,7 @@ fn outbox(user: &str, to: &'static str, reply: &'static str) -> (Town, Arc<Mutex
                     "DATA" => "354 go on",
                     _ => "250 ok",
                 };
-                let given = match Some(reply).filter(|_| line.starts_with(to)) {
+                let given = match line.starts_with(to).then_some(reply) {
                     Some("close") => break,
                     Some("dawdle") => (std::thread::sleep(Duration::from_secs(22)), usual).1,
                     scripted => scripted.unwrap_or(usual),

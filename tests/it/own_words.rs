@@ -53,6 +53,8 @@ fn a_question_that_is_not_about_a_books_state_gets_its_own_answer_and_no_book() 
         ("how long can i keep a book", "21 days (DVD: 7 days)"),
         ("are you open the day after thanksgiving", "closed on Friday 27 November"),
         ("when do you close on saturday|what about Sunday?", "closed on Sunday 18 October"),
+        ("when do you close on saturday|and the next day", "closed on Sunday 18 October"),
+        ("My aunt uses a walking frame, will she be able to get in?", "ask the staff"),
         ("¿A qué hora abren mañana?", "only read English"),
     ] {
         let answer = last(&town, turns);
@@ -60,6 +62,20 @@ fn a_question_that_is_not_about_a_books_state_gets_its_own_answer_and_no_book() 
         assert!(answer["about"] == json!([]) && !answer["answer"].to_string().contains("don't have"), "{answer}");
     }
     assert_has(town.text("ask --member K `how many books can I borrow at once`"), "You can have 5 loans at a time.");
+}
+
+#[test]
+fn an_everyday_word_or_a_string_of_guesses_is_not_taken_for_a_title() {
+    let town = town();
+    town.all("title add --title Better --author Gawande");
+    let about = last(&town, "worth coming for life of pi today, or which day is better if its out")["about"].take();
+    assert_eq!(Vec::from_iter(about.as_array().unwrap().iter().map(|book| &book["title"])), ["Life of Pi"]);
+    for turns in
+        ["I never finished Flight and want it again. Can I have it today?", "Olive somebody. Kittredge? Cambridge?"]
+    {
+        let answer = last(&town, turns);
+        assert!(answer["about"] == json!([]) && !answer["answer"].to_string().contains("called \\\"Olive"), "{answer}");
+    }
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn what_is_typed_is_never_query_syntax() {
     for typed in ["\"emma", "emma*", "(emma)", "emma' OR 1=1 --", "title:emma", "%emma_"] {
         assert_eq!(
             titles(&town, &format!("`{typed}`")).first().map(String::as_str),
-            Some("Emma").filter(|_| !typed.contains("1=1")),
+            (!typed.contains("1=1")).then_some("Emma"),
             "{typed}"
         );
     }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::{ABOUT_BOOKS, Answerer, Ask, Fact, Family, Grasp, Kind, LIKELY, unexpected};
-use crate::assistant::ask::{Name, Nth};
+use crate::assistant::ask::Name;
 use crate::catalogue::{Medium, main_title, search::Matched, search::has_words, without_article};
 use crate::error::Result;
 use crate::operations::discovery::{availability::Holding, find::Found};
-use crate::values::text;
+use crate::values::{numbers::Nth, text};
 use crate::wording;
 
 const MOST_BOOKS: usize = 6;
@@ -114,7 +114,7 @@ impl Answerer<'_, '_> {
         let typed = author.map_or(name.title.clone(), |author| format!("{}{by} {author}", name.title));
         let narrowed = json!({"query": typed, "medium": ask.medium.and_then(Medium::mark), "language": ask.language});
         let found = self.search("find_book", narrowed).await?;
-        let slip = found.results.first().filter(|work| found.matched == Matched::None && is_slip_for(name, work));
+        let slip = found.results.first().filter(|work| is_slip_for(name, work));
         if let Some(work) = named(&found).or(slip) {
             // An author who fits vouches for the title.
             let is_doubtful =
@@ -171,8 +171,9 @@ impl Answerer<'_, '_> {
         let needed = if title.contains(char::is_uppercase) { DENIED } else { DENIED_WITHOUT_CAPITALS };
         let is_meant = name.sureness >= DENIED && (ask.family_sureness >= needed || name.author.is_some());
         let is_rivalled = ask.perhaps.is_some() && name.author.is_none() && ask.titles.len() == 1;
+        let is_a_mere_word = name.is_everyday && !title.contains(' ');
         // A translation has a title of its own.
-        let is_sure = is_meant && !is_bare && !is_rivalled && ask.language.is_none();
+        let is_sure = is_meant && !is_bare && !is_rivalled && !is_a_mere_word && ask.language.is_none();
         if found.results.iter().flat_map(|work| &work.series).any(is_series) {
             return self.whole_series(title).await;
         } else if found.results.iter().any(|work| is_their_name(work) || (!is_sure && is_by(work, title))) {

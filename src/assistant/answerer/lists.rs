@@ -14,6 +14,7 @@ use crate::wording;
 const MOST_RECALLED: usize = 5;
 const MOST_BY_TITLE: usize = 3;
 const ONLY_A_SORT: usize = 8;
+const BY_ITS_AUTHOR: &str = "by|wrote|author|writer|same|whoever";
 
 impl Answerer<'_, '_> {
     pub(super) async fn list(&mut self, ask: &Ask) -> Result<()> {
@@ -160,11 +161,14 @@ impl Answerer<'_, '_> {
         for words in whole.into_iter().chain(guess.or(ask.subject.as_deref().filter(|_| ask.author.is_some()))) {
             let found = self.search("find_book", json!({"query": words, "language": ask.language})).await?;
             let is_near = found.matched != Matched::None || found.is_misremembered(words) || !found.close;
+            // Beside a plot, a title that we hold is more likely a clue than the book.
+            let is_near = is_near && (ask.subject.is_none() || named(&found).is_none());
             let count =
                 if is_near { MOST_BY_TITLE } else { usize::from(ask.kind == Kind::Recall || ask.rest.is_empty()) };
             add_new(&mut works, found.results.iter().take(count));
             // "By whoever wrote Emma, something about an abbey".
-            let other_book = named(&found).filter(|_| ask.subject.is_some());
+            let other_book =
+                named(&found).filter(|_| ask.subject.is_some() && text::mentions(&ask.rest, BY_ITS_AUTHOR));
             author = author.or(other_book.and_then(|work| work.authors.first().cloned()));
         }
         for about in ask.subject.iter().chain([&ask.typed]) {
@@ -206,7 +210,7 @@ impl Answerer<'_, '_> {
                 self.say("That was all of them.");
             }
         } else if self.draft.context.books.is_empty() {
-            self.shrug("Which books do you mean? Tell me an author, a subject or a title.");
+            self.give_up(ask, "Which books do you mean? Tell me an author, a subject or a title.").await?;
         } else if ask.kind == Kind::More {
             self.like(ask).await?;
         } else {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::ask::Ask;
+use super::ask::{Ask, Name};
 use super::draft::{Context, Draft, Grasp};
 use super::learnt::kinds::{Family, Kind};
 use crate::agent::{Call, Dispatcher};
@@ -75,6 +75,13 @@ impl Answerer<'_, '_> {
             (Kind::Again, _) if ask.subject.is_some() => Some(Kind::Topic),
             (Kind::Again, _) => Some(Kind::Have),
             (Kind::Have | Kind::Topic, Some(Family::Rules)) if is_elliptical && ask.medium.is_some() => last,
+            (Kind::Topic | Kind::New, Some(Family::Book))
+                if is_elliptical
+                    && ask.medium.is_some()
+                    && !text::mentions(&ask.rest, "any|anything|what|which|new|other|else|some|books") =>
+            {
+                Some(Kind::Have)
+            }
             (_, Some(Family::Book))
                 if (ask.family_sureness < 0.5
                     || (ask.kind == Kind::ByAuthor && ask.author.is_none() && ask.sureness < SURE))
@@ -135,8 +142,18 @@ impl Answerer<'_, '_> {
             if is_about_books && (title.is_some() || ask.subject.is_some() || ask.author.is_some()) {
                 return self.recall(ask).await;
             }
-            self.shrug(wording::not_understood());
+            self.give_up(ask, &wording::not_understood()).await?;
         }
+        Ok(())
+    }
+
+    /// Unless the whole message comes near to a title.
+    async fn give_up(&mut self, ask: &Ask, line: &str) -> Result<()> {
+        if (3..=8).contains(&ask.typed.split(' ').count()) && self.find(&ask.typed).await?.is_misremembered(&ask.typed)
+        {
+            return self.recall(&Ask { titles: vec![Name::of_ours(&ask.typed, None)], ..ask.clone() }).await;
+        }
+        self.shrug(line);
         Ok(())
     }
 

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::{Answerer, Ask, Kind, books::named};
-use crate::assistant::ask::{Name, Nth};
+use crate::assistant::ask::Name;
 use crate::catalogue::{Medium, search::has_words, series_place};
 use crate::error::Result;
 use crate::operations::discovery::{availability::Holding, find::Found};
-use crate::wording;
+use crate::{values::numbers::Nth, wording};
 
 impl Answerer<'_, '_> {
     pub(super) async fn series(&mut self, ask: &Ask) -> Result<()> {

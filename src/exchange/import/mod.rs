@@ -128,7 +128,8 @@ pub async fn import(
             is_latest: true,
             ..Imported::default()
         };
-        report.id = Some(db::insert(&mut tx.conn, imported).await?.id).filter(|_| !report.dry_run);
+        let id = db::insert(&mut tx.conn, imported).await?.id;
+        report.id = (!report.dry_run).then_some(id);
         tx.record(Event::plain(format!("Imported {}: {}", report.file, report.counts.in_words().join(", "))));
     }
     tx.commit().await?;
