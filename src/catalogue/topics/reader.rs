@@ -83,7 +83,8 @@ impl Reader {
         let words: Vec<&str> = text::words(folded).collect();
         let numbered =
             (0..words.len()).filter(|&at| words[at].starts_with(char::is_numeric) || number(words[at]).is_some());
-        numbered.filter_map(|at| age_at(&words[at..])).map(|(age, _)| age).min().map(Self::aged)
+        let age = |at: usize| age_at(&words[at..]).map(|(age, _)| age).or_else(|| bare_age_at(&words, at));
+        numbered.filter_map(age).min().map(Self::aged)
     }
 
     pub fn may_read(self, youngest_reader: Option<u8>) -> bool {
@@ -145,6 +146,17 @@ fn age_at(words: &[&str]) -> Option<(u8, usize)> {
     named(2).or_else(|| named(1))
 }
 
+/// "My little guy is 2", "she just turned six".
+fn bare_age_at(words: &[&str], at: usize) -> Option<u8> {
+    const LINKS: &str = "is are hes shes whos just only nearly almost now turned turns turning";
+    const UNITS: &str = "of day days week weeks month months page pages chapter chapters book books hour hours minutes";
+    let linking = words[..at].iter().rev().take_while(|word| text::listed(LINKS, word)).count();
+    let is_a_person = |word: &&str| text::listed("my our he she hes shes", word);
+    let is_of_a_person = words[(at - linking).saturating_sub(3)..at].iter().any(is_a_person);
+    let is_a_count = words.get(at + 1).is_some_and(|word| text::listed(UNITS, word));
+    number(words[at]).filter(|&age| linking > 0 && is_of_a_person && !is_a_count && age < ADULT && words[at] != "one")
+}
+
 fn number(word: &str) -> Option<u8> {
     word.parse().ok().or_else(|| numbers::value_of(word)?.try_into().ok())
 }
@@ -168,6 +180,20 @@ mod tests {
             ("children's books about death", 12, "about death"),
         ] {
             assert_eq!(Reader::named_in(request), (Some(Reader::aged(age)), topic.to_owned()), "{request}");
+        }
+    }
+
+    #[test]
+    fn a_person_who_is_a_number_is_that_old() {
+        for (folded, age) in [
+            ("my little guy is 2 and only cares about trucks", Some(2)),
+            ("horses shes just turned six", Some(6)),
+            ("our twins are nearly 4", Some(4)),
+            ("my book is 3 days late", None),
+            ("my father is 70", None),
+            ("is 5 too many", None),
+        ] {
+            assert_eq!(Reader::aged_in(folded), age.map(Reader::aged), "{folded}");
         }
     }
 
