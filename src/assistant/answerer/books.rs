@@ -8,7 +8,7 @@ use super::{ABOUT_BOOKS, Answerer, Ask, Fact, Family, Grasp, Kind, LIKELY, unexp
 use crate::assistant::ask::Name;
 use crate::catalogue::{Medium, main_title, search::Matched, search::has_words, without_article};
 use crate::error::Result;
-use crate::operations::discovery::{availability::Holding, find::Found};
+use crate::operations::discovery::{availability::Holding, find::Found, topic};
 use crate::values::{numbers::Nth, text};
 use crate::wording;
 
@@ -171,9 +171,9 @@ impl Answerer<'_, '_> {
         let needed = if title.contains(char::is_uppercase) { DENIED } else { DENIED_WITHOUT_CAPITALS };
         let is_meant = name.sureness >= DENIED && (ask.family_sureness >= needed || name.author.is_some());
         let is_rivalled = ask.perhaps.is_some() && name.author.is_none() && ask.titles.len() == 1;
-        let is_a_mere_word = name.is_everyday && !title.contains(' ');
+        let is_no_name = (name.is_everyday && !title.contains(' ')) || topic::is_asked_for(title);
         // A translation has a title of its own.
-        let is_sure = is_meant && !is_bare && !is_rivalled && !is_a_mere_word && ask.language.is_none();
+        let is_sure = is_meant && !is_bare && !is_rivalled && !is_no_name && ask.language.is_none();
         if found.results.iter().flat_map(|work| &work.series).any(is_series) {
             return self.whole_series(title).await;
         } else if found.results.iter().any(|work| is_their_name(work) || (!is_sure && is_by(work, title))) {
