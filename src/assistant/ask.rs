@@ -141,8 +141,9 @@ impl Ask {
         };
         let is_outside_titles = |at: &usize| titles(marks).all(|title| !title.contains(at));
         // A child is too important to leave to the marks alone.
-        let by_rule = Reader::named_in(&message.folded((0..message.words.len()).filter(is_outside_titles))).0;
-        let by_rule = by_rule.or_else(|| Reader::aged_in(&rest).filter(|_| kind != Kind::Recall));
+        let around = message.folded((0..message.words.len()).filter(is_outside_titles));
+        let implied = Reader::aged_in(&rest).or_else(|| Reader::schooled_in(&around)).filter(|_| kind != Kind::Recall);
+        let by_rule = Reader::named_in(&around).0.or(implied);
         let readers =
             typed(Label::Age).filter_map(Reader::described).chain(by_rule.filter(|reader| reader.needs_proof));
         Self {

@@ -53,6 +53,7 @@ fn a_question_that_is_not_about_a_books_state_gets_its_own_answer_and_no_book() 
         ("how long can i keep a book", "21 days (DVD: 7 days)"),
         ("are you open the day after thanksgiving", "closed on Friday 27 November"),
         ("when do you close on saturday|what about Sunday?", "closed on Sunday 18 October"),
+        ("when do you close on friday|Sunday?", "closed on Sunday 18 October"),
         ("when do you close on saturday|and the next day", "closed on Sunday 18 October"),
         ("My aunt uses a walking frame, will she be able to get in?", "ask the staff"),
         ("¿A qué hora abren mañana?", "only read English"),
@@ -70,6 +71,7 @@ fn an_everyday_word_or_a_string_of_guesses_is_not_taken_for_a_title() {
     town.all("title add --title Better --author Gawande");
     let about = last(&town, "worth coming for life of pi today, or which day is better if its out")["about"].take();
     assert_eq!(Vec::from_iter(about.as_array().unwrap().iter().map(|book| &book["title"])), ["Life of Pi"]);
+    assert_has(last(&town, "is love tacos free yet")["answer"].as_str().unwrap(), "Do you mean \"Dragons Love Tacos");
     for turns in
         ["I never finished Flight and want it again. Can I have it today?", "Olive somebody. Kittredge? Cambridge?"]
     {
@@ -84,6 +86,7 @@ fn a_book_is_found_by_its_format_or_its_place_in_a_series() {
     for (turns, title, medium) in [
         ("Is Jurassic Park in?|Do you have it on DVD?", "Jurassic Park", "dvd"),
         ("do you have the jurassic park movie", "Jurassic Park", "dvd"),
+        ("Is Jurassic Park in?|and the sam neill movie of it?", "Jurassic Park", "dvd"),
         ("is the second hunger games book in", "Catching Fire", "book"),
         ("Is The Hunger Games in?|and the next one?", "Catching Fire", "book"),
         ("Is Lost in?|when will it be back", "Lost", "book"),
@@ -150,5 +153,9 @@ fn what_is_ruled_out_is_not_given_and_a_child_is_not_forgotten() {
     assert_eq!(each(&about, "medium"), ["book"]);
     let listed = |turns: &str| each(&last(&town, turns)["suggestions"], "title");
     assert_eq!(listed("dragons for my 6 year old|anything about dinosaurs?"), [""; 0]);
+    assert_eq!(
+        listed("he is nervous about starting kindergarten and loves dragons, any stories"),
+        ["Dragons Love Tacos"]
+    );
     assert!(listed("dragons for my 6 year old|and a book about dinosaurs for me").contains(&"Jurassic Park".into()));
 }

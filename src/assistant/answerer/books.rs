@@ -23,7 +23,7 @@ const ASKED_TOO: f32 = 0.25;
 impl Answerer<'_, '_> {
     pub(super) async fn availability(&mut self, ask: &Ask) -> Result<()> {
         let (context, is_nameless) = (&self.draft.context, ask.titles.is_empty() && ask.number.is_none());
-        let by = |work: &&Holding| ask.author.as_ref().is_some_and(|author| is_by(work, author));
+        let by = |work: &&Holding| ask.author.as_ref().is_some_and(|author| work.is_by(author));
         let is_narrowed = context.books.is_empty() && (ask.medium.is_some() || ask.language.is_some());
         if let Some(work) = context.choices.iter().find(by).filter(|_| is_nameless) {
             return self.state_of(&work.clone()).await;
@@ -67,7 +67,7 @@ impl Answerer<'_, '_> {
     pub(super) async fn in_another_language(&mut self, ask: &Ask) -> Result<()> {
         self.grasp = Grasp::NotUnderstood;
         for name in ask.titles.iter().filter(|name| name.sureness >= NAMED) {
-            if let Some(work) = named(&*self.find(&name.title).await?) {
+            if let Some(work) = self.find(&name.title).await?.the_work() {
                 self.grasp = Grasp::Unsure;
                 self.state_of(work).await?;
             }
@@ -115,7 +115,7 @@ impl Answerer<'_, '_> {
         let narrowed = json!({"query": typed, "medium": ask.medium.and_then(Medium::mark), "language": ask.language});
         let found = self.search("find_book", narrowed).await?;
         let slip = found.results.first().filter(|work| is_slip_for(name, work));
-        if let Some(work) = named(&found).or(slip) {
+        if let Some(work) = found.the_work().or(slip) {
             // An author who fits vouches for the title.
             let is_doubtful =
                 name.sureness < NAMED || (ask.kind == Kind::Have && ask.family_sureness < 0.5 && !ask.rest.is_empty());
@@ -130,7 +130,7 @@ impl Answerer<'_, '_> {
         }
         let is_narrowed = found.matched == Matched::None && (ask.medium.is_some() || ask.language.is_some());
         let any = if is_narrowed { self.find(&typed).await? } else { found };
-        match named(&any) {
+        match any.the_work() {
             Some(other) => self.in_another_form(other, ask).await?,
             None if any.matched == Matched::None => self.no_such_title(name, &typed, &any, ask).await?,
             None => {
@@ -171,12 +171,13 @@ impl Answerer<'_, '_> {
         let needed = if title.contains(char::is_uppercase) { DENIED } else { DENIED_WITHOUT_CAPITALS };
         let is_meant = name.sureness >= DENIED && (ask.family_sureness >= needed || name.author.is_some());
         let is_rivalled = ask.perhaps.is_some() && name.author.is_none() && ask.titles.len() == 1;
-        let is_no_name = (name.is_everyday && !title.contains(' ')) || topic::is_asked_for(title);
+        let asks = text::words(&text::fold(title)).next().is_some_and(|word| text::listed("which is does whats", word));
+        let is_no_name = (name.is_everyday && !title.contains(' ')) || asks || topic::is_asked_for(title);
         // A translation has a title of its own.
         let is_sure = is_meant && !is_bare && !is_rivalled && !is_no_name && ask.language.is_none();
         if found.results.iter().flat_map(|work| &work.series).any(is_series) {
             return self.whole_series(title).await;
-        } else if found.results.iter().any(|work| is_their_name(work) || (!is_sure && is_by(work, title))) {
+        } else if found.results.iter().any(|work| is_their_name(work) || (!is_sure && work.is_by(title))) {
             return self.written_by(ask, title, None).await;
         } else if self.paragraph_naming(title).await? {
             return Ok(());
@@ -224,23 +225,15 @@ impl Answerer<'_, '_> {
 /// With a slip in the title and another in the author's first name, a search is unsure of both.
 fn is_slip_for(name: &Name, work: &Holding) -> bool {
     let surname = name.author.as_ref().and_then(|author| author.split(' ').next_back());
-    surname.is_some_and(|surname| is_by(work, surname))
+    surname.is_some_and(|surname| work.is_by(surname))
         && name.title.len() > 8
         && !name.title.contains(char::is_numeric)
         && strsim::damerau_levenshtein(&text::fold(&name.title), &text::fold(main_title(&work.title))) == 1
 }
 
-/// "The Goblet of Fire" is how people name a book whose title begins with its series.
+/// "The Goblet of Fire" and "Evelyn Hugo" are how people name a book with a long title.
 fn ends_with(work: &Holding, name: &str) -> bool {
-    let name = text::fold(name);
-    text::fold(main_title(&work.title)).ends_with(&format!(" and the {}", without_article(&name)))
-}
-
-/// The one work that a search's words name.
-pub fn named(found: &Found) -> Option<&Holding> {
-    found.results.first().filter(|_| matches!(found.matched, Matched::Exact | Matched::Corrected))
-}
-
-pub fn is_by(work: &Holding, name: &str) -> bool {
-    work.authors.iter().any(|author| has_words(author, name))
+    let (name, title) = (text::fold(name), text::fold(main_title(&work.title)));
+    let link = if without_article(&name).contains(' ') { "" } else { " and the" };
+    title.ends_with(&format!("{link} {}", without_article(&name)))
 }

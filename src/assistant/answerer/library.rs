@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Answerer, Ask, Fact, Grasp, Kind, LIKELY, books::named, unexpected};
+use super::{Answerer, Ask, Fact, Grasp, Kind, LIKELY, unexpected};
 use crate::calendar::{Calendar, named_days};
 use crate::catalogue::Medium;
 use crate::error::Result;
@@ -49,7 +49,7 @@ impl Answerer<'_, '_> {
 
     pub(super) async fn rules(&mut self, ask: &Ask) -> Result<()> {
         let book = match ask.titles.first() {
-            Some(name) => named(&*self.find(&name.title).await?).map(|work| work.id),
+            Some(name) => self.find(&name.title).await?.the_work().map(|work| work.id),
             None => self
                 .draft
                 .context

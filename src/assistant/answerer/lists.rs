@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::books::{is_by, named};
 use super::{Answerer, Ask, Grasp, Kind};
 use crate::assistant::draft::Listing;
 use crate::catalogue::{Medium, ages::TEEN, search::Matched, search::has_words, topics::reader::Reader, topics::terms};
@@ -128,17 +127,17 @@ impl Answerer<'_, '_> {
                 let found = self.find(&name.title).await?;
                 let mut works =
                     if found.matched == Matched::None { Vec::new() } else { wording::offered(&found).to_vec() };
-                if named(&found).is_none() {
+                if found.the_work().is_none() {
                     // "All the Harry Potters" is a series, whatever stands around its name.
                     works.splice(..0, self.all_with("series", &terms::telling_words(&name.title)).await?);
                 }
-                works.into_iter().find(|work| name.author.as_ref().is_none_or(|author| is_by(work, author)))
+                works.into_iter().find(|work| name.author.as_ref().is_none_or(|author| work.is_by(author)))
             }
             (None, Some(author)) => self.all_with("author", author).await?.into_iter().next(),
             (None, None) => self.draft.context.books.first().cloned(),
         };
         let by_another =
-            |work: &Holding| !ask.titles.is_empty() || ask.author.as_ref().is_none_or(|author| !is_by(work, author));
+            |work: &Holding| !ask.titles.is_empty() || ask.author.as_ref().is_none_or(|author| !work.is_by(author));
         if let Some(Holding { id, label, .. }) = &model
             && self.show(ask, "books_like", json!({"book": id}), &format!("These are like {label}"), by_another).await?
         {
@@ -162,13 +161,13 @@ impl Answerer<'_, '_> {
             let found = self.search("find_book", json!({"query": words, "language": ask.language})).await?;
             let is_near = found.matched != Matched::None || found.is_misremembered(words) || !found.close;
             // Beside a plot, a title that we hold is more likely a clue than the book.
-            let is_near = is_near && (ask.subject.is_none() || named(&found).is_none());
+            let is_near = is_near && (ask.subject.is_none() || found.the_work().is_none());
             let count =
                 if is_near { MOST_BY_TITLE } else { usize::from(ask.kind == Kind::Recall || ask.rest.is_empty()) };
             add_new(&mut works, found.results.iter().take(count));
             // "By whoever wrote Emma, something about an abbey".
             let other_book =
-                named(&found).filter(|_| ask.subject.is_some() && text::mentions(&ask.rest, BY_ITS_AUTHOR));
+                found.the_work().filter(|_| ask.subject.is_some() && text::mentions(&ask.rest, BY_ITS_AUTHOR));
             author = author.or(other_book.and_then(|work| work.authors.first().cloned()));
         }
         for about in ask.subject.iter().chain([&ask.typed]) {
@@ -180,7 +179,7 @@ impl Answerer<'_, '_> {
         }
         if let Some(author) = &author {
             add_new(&mut works, self.all_with("author", author).await?.iter());
-            works.sort_by_key(|work| !is_by(work, author));
+            works.sort_by_key(|work| !work.is_by(author));
         }
         works.retain(|work| ask.reader.is_none_or(|reader| reader.may_read(work.youngest_reader)));
         works.truncate(MOST_RECALLED);
@@ -238,7 +237,7 @@ impl Answerer<'_, '_> {
         narrowing.into_iter().filter(|(_, value)| !value.is_null()).for_each(|(name, value)| arguments[name] = value);
         let mut found = (*self.search(tool, arguments.clone()).await?).clone();
         let is_unwanted =
-            |work: &Holding| ask.unwanted.iter().any(|name| is_by(work, name) || has_words(&work.title, name));
+            |work: &Holding| ask.unwanted.iter().any(|name| work.is_by(name) || has_words(&work.title, name));
         let seen = arguments["skip"].as_u64().unwrap_or_default() as usize + found.results.len();
         let reader = arguments["age"].as_u64().map(|age| Reader::aged(age as u8));
         found.results.retain(|work| {

@@ -14,11 +14,11 @@ use super::ask::{Ask, Name};
 use super::draft::{Context, Draft, Grasp};
 use super::learnt::kinds::{Family, Kind};
 use crate::agent::{Call, Dispatcher};
-use crate::error::Result;
 use crate::operations::discovery::{availability::Holding, find::Found};
 use crate::tools::Fact;
 use crate::values::{Day, text};
 use crate::wording;
+use crate::{catalogue::Medium, error::Result};
 
 /// A model can't overrule a reading that is this likely.
 const SURE: f32 = 0.9;
@@ -27,7 +27,9 @@ const LIKELY: f32 = 0.65;
 /// Below this, a message is not understood.
 const POSSIBLE: f32 = 0.3;
 const FOR_A_GROWN_UP: &str = "for me|myself|adult|adults|grown up|grown ups|husband|wife|mom|mum|mother|dad|father";
+const ANOTHER_LIST: &str = "any|anything|what|which|new|other|else|some|books";
 const ABOUT_BOOKS: [Family; 3] = [Family::Book, Family::Record, Family::List];
+
 struct Answerer<'a, 'd> {
     tools: &'a mut Dispatcher<'d, Fact>,
     today: Day,
@@ -66,35 +68,44 @@ pub async fn answer(tools: &mut Dispatcher<'_, Fact>, asks: &[Ask], context: Con
 impl Answerer<'_, '_> {
     /// "What about Sunday?" is the last kind of question again, and so is "and DVDs?" after one about the rules.
     fn in_context(&self, ask: &Ask) -> Ask {
-        let last = self.draft.context.kind;
+        let (last, mut ask) = (self.draft.context.kind, ask.clone());
+        // In "the Hitchcock film of it", the name only says which film.
+        let says = |phrases: &str| text::mentions(&text::fold(&ask.typed), phrases);
+        let says_which =
+            says("film of it|movie of it") && !says("a film|a movie|the film|the movie|any film|any movie");
+        if says_which && !self.draft.context.books.is_empty() && ask.titles.len() < 2 && ask.rest.split(' ').count() < 8
+        {
+            ask = Ask {
+                kind: Kind::Have,
+                titles: Vec::new(),
+                author: None,
+                subject: None,
+                medium: Some(Medium::Dvd),
+                family_sureness: LIKELY,
+                ..ask
+            };
+        }
         let is_elliptical = ask.titles.is_empty() && ask.subject.is_none() && ask.rest.split(' ').count() <= 3;
+        let is_no_new_list = match ask.kind {
+            _ if ask.family_sureness < 0.5 => true,
+            Kind::Topic | Kind::New => is_elliptical && !text::mentions(&ask.rest, ANOTHER_LIST),
+            kind => kind == Kind::ByAuthor && ask.author.is_none() && ask.sureness < SURE,
+        };
         let kind = match (ask.kind, last.map(Kind::family)) {
-            (Kind::Again, _) if ask.titles.is_empty() && self.names_a_day(ask) => Some(Kind::Hours),
-            (Kind::Again, Some(Family::Hours)) if ask.titles.is_empty() || self.names_a_day(ask) => last,
+            (Kind::Again, _) if ask.titles.is_empty() && self.names_a_day(&ask) => Some(Kind::Hours),
+            (_, Some(Family::Hours)) if ask.typed.split(' ').count() <= 2 && self.names_a_day(&ask) => last,
+            (Kind::Again, Some(Family::Hours)) if ask.titles.is_empty() || self.names_a_day(&ask) => last,
             (Kind::Again, Some(Family::Record | Family::Rules | Family::Renewing | Family::Service(_))) => last,
             (Kind::Again, _) if ask.subject.is_some() => Some(Kind::Topic),
             (Kind::Again, _) => Some(Kind::Have),
             (Kind::Have | Kind::Topic, Some(Family::Rules)) if is_elliptical && ask.medium.is_some() => last,
-            (Kind::Topic | Kind::New, Some(Family::Book))
-                if is_elliptical
-                    && ask.medium.is_some()
-                    && !text::mentions(&ask.rest, "any|anything|what|which|new|other|else|some|books") =>
-            {
-                Some(Kind::Have)
-            }
-            (_, Some(Family::Book))
-                if (ask.family_sureness < 0.5
-                    || (ask.kind == Kind::ByAuthor && ask.author.is_none() && ask.sureness < SURE))
-                    && ask.medium.is_some()
-                    && ask.subject.is_none() =>
-            {
+            (_, Some(Family::Book)) if ask.medium.is_some() && ask.subject.is_none() && is_no_new_list => {
                 Some(Kind::Have)
             }
             // "Which day was that again?"
             (_, Some(Family::Service(_))) if ask.family_sureness < 0.4 && ask.titles.is_empty() => last,
             _ => None,
         };
-        let mut ask = ask.clone();
         ask.kind = kind.unwrap_or(ask.kind);
         if ask.kind.family() == Family::List && !text::mentions(&text::fold(&ask.typed), FOR_A_GROWN_UP) {
             ask.reader = ask.reader.or(self.draft.context.reader);

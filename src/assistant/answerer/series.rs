@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{Answerer, Ask, Kind, books::named};
+use super::{Answerer, Ask, Kind};
 use crate::assistant::ask::Name;
 use crate::catalogue::{Medium, search::has_words, series_place};
 use crate::error::Result;
@@ -56,7 +56,7 @@ impl Answerer<'_, '_> {
         let mut all = self.in_series(&name.title, ask.medium).await?;
         if all.results.is_empty() {
             let found = self.find(&name.title).await?;
-            match (named(&found).and_then(|work| work.series.as_ref()), nth) {
+            match (found.the_work().and_then(|work| work.series.as_ref()), nth) {
                 (Some(series), _) => all = self.in_series(series, ask.medium).await?,
                 (None, _)
                     if !found.close

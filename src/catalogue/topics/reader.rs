@@ -87,6 +87,23 @@ impl Reader {
         numbered.filter_map(age).min().map(Self::aged)
     }
 
+    /// Whoever starts or goes to a school for small children.
+    pub fn schooled_in(folded: &str) -> Option<Self> {
+        const GOING: &str = "start starts starting started to at in of";
+        let words: Vec<&str> = text::words(folded).collect();
+        let age = |[before, school]: &[&str; 2]| match *school {
+            _ if !text::listed(GOING, before) => None,
+            "preschool" | "nursery" | "daycare" | "playgroup" => Some(3),
+            "kindergarten" => Some(6),
+            _ => None,
+        };
+        words
+            .array_windows()
+            .find_map(age)
+            .filter(|_| !text::mentions(folded, "teach|teacher|teaching|rhymes"))
+            .map(Self::aged)
+    }
+
     pub fn may_read(self, youngest_reader: Option<u8>) -> bool {
         youngest_reader.map_or(!self.needs_proof, |youngest| youngest <= self.age)
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::access::Actor;
 use crate::calendar::Calendar;
-use crate::catalogue::{Copy, CopyStatus, Medium, Title};
+use crate::catalogue::{Copy, CopyStatus, Medium, Title, search::has_words};
 use crate::db::{self, Conn, select};
 use crate::error::Result;
 use crate::lending::forecast::{Expected, Forecaster, Habits};
@@ -115,6 +115,10 @@ impl Availability {
 }
 
 impl Holding {
+    pub fn is_by(&self, name: &str) -> bool {
+        self.authors.iter().any(|author| has_words(author, name))
+    }
+
     pub fn state(&self) -> WorkState {
         match self.next_due_back {
             _ if self.available > 0 => WorkState::OnShelf,

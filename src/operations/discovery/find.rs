@@ -158,6 +158,11 @@ pub async fn by_title_or_topic(library: &Library, request: Find) -> Result<Found
 }
 
 impl Found {
+    /// The one work that the search's words name.
+    pub fn the_work(&self) -> Option<&Holding> {
+        self.results.first().filter(|_| matches!(self.matched, Matched::Exact | Matched::Corrected))
+    }
+
     /// Whether what was typed is a title that we hold, but for a slip.
     pub fn is_title(&self, typed: &str) -> bool {
         let word_count = |written: &str| text::words(&text::fold(written)).count();
