@@ -22,7 +22,8 @@ fn every_kind_has_examples_and_every_example_a_kind() {
 
 #[test]
 fn no_question_of_a_benchmark_is_among_the_examples() {
-    let all = examples::all();
+    // A thank-you between two questions asks nothing.
+    let all: Vec<Example> = examples::all().into_iter().filter(|example| example.kind != "thanks").collect();
     let without_names = |example: &Example| {
         let is_name = |mark: &Option<String>| matches!(mark.as_deref(), Some("t" | "a"));
         text::fold(&String::from_iter(
