@@ -7,8 +7,7 @@ use crate::agent::{Call, Outcome};
 use crate::catalogue::topics::reader::Reader;
 use crate::operations::discovery::availability::{Availability, Holding};
 use crate::tools::Fact;
-use crate::values::message::Follows;
-use crate::values::text;
+use crate::values::{message::Follows, text};
 
 /// What the conversation has been about, for "and when is it back?" and "show me more".
 #[derive(Debug, Clone, Default)]

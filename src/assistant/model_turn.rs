@@ -177,7 +177,7 @@ impl LookedUp {
     fn replace(mut self, draft: &mut Draft, asked: &str) -> bool {
         let Draft { reader, wants_a_list, .. } = *draft;
         let mut new = Draft { reader, grasp: Grasp::Sure, context: draft.context.clone(), ..Draft::default() };
-        let are_the_models_ideas = (wants_a_list || self.books.len() > 2) && self.books.len() + self.listed.len() > 1;
+        let are_the_models_ideas = wants_a_list || self.books.len() > 2;
         let suits = |work: &Holding| reader.is_none_or(|reader| reader.may_read(work.youngest_reader));
         let is_the_answer = |book: &Arc<Availability>| {
             is_named(asked, &book.holding) || (!are_the_models_ideas && suits(&book.holding))
@@ -187,12 +187,13 @@ impl LookedUp {
             new.answer_for(book);
         }
         if new.about.is_empty() {
-            for miss in &self.misses {
+            for miss in self.misses.iter().filter(|_| !wants_a_list) {
                 new.lines.push(miss.sentence());
                 if let Fact::Search { found, .. } = miss {
                     new.offer(wording::offered(found));
                 }
             }
+            self.listed.extend(draft.suggestions.iter().filter(|_| wants_a_list && !self.books.is_empty()).cloned());
             self.suggest(&mut new, "Here is what we have");
         }
         new.lines.extend(self.others.iter().map(Fact::sentence));

@@ -78,3 +78,16 @@ fn of_the_titles_that_a_model_suggests_those_that_we_hold_and_that_suit_are_list
     assert_eq!((each(&answer["suggestions"], "title"), &answer["about"]), (vec!["Matilda".into()], &json!([])));
     assert!(!answer["answer"].to_string().contains("Eragon"));
 }
+
+#[test]
+fn a_models_guess_at_a_described_book_is_only_offered_and_its_miss_is_no_denial() {
+    let town = Town::with_titles(
+        "title,summary\nThe Lovely Bones,A murdered girl watches her family from heaven.\nHeaven to Betsy,School days.\n",
+    );
+    let question = "the one where a murdered girl watches her family from heaven";
+    for guess in ["Heaven to Betsy", "murdered girl watches her family"] {
+        let answer = asked(&town, question, &[("find_book", &json!({"query": guess}).to_string())]);
+        assert!(each(&answer["suggestions"], "title").contains(&"The Lovely Bones".into()), "{answer}");
+        assert!(answer["about"] == json!([]) && !answer["answer"].to_string().contains("don't have"), "{answer}");
+    }
+}
