@@ -112,10 +112,8 @@ impl Ask {
                 !is_held && !words[0].opens_quote && words.iter().rev().skip(1).any(|word| word.after >= Pause::Stop);
             let is_pronoun = own.is_none() && !rest.is_empty() && text::listed("it she he they them we you", &title);
             let sureness = if is_half || is_guesswork || is_pronoun || runs_on(&run) { 0.0 } else { sureness(&run) };
-            let (is_everyday, author) = (
-                own.is_none() && is_everyday(message, &run),
-                own.map(|mark| author(message.typed(mark.words.clone()))),
-            );
+            let author = own.map(|mark| author(message.typed(mark.words.clone())));
+            let is_everyday = own.is_none() && is_everyday(message, &run);
             Name { title, author, sureness, is_held, is_everyday }
         };
         // What a name that we lack has beyond one of ours may be only words of the question.

@@ -233,7 +233,7 @@ fn is_slip_for(name: &Name, work: &Holding) -> bool {
 
 /// "The Goblet of Fire" and "Evelyn Hugo" are how people name a book with a long title.
 fn ends_with(work: &Holding, name: &str) -> bool {
-    let (name, title) = (text::fold(name), text::fold(main_title(&work.title)));
+    let name = text::fold(name);
     let link = if without_article(&name).contains(' ') { "" } else { " and the" };
-    title.ends_with(&format!("{link} {}", without_article(&name)))
+    text::fold(main_title(&work.title)).ends_with(&format!("{link} {}", without_article(&name)))
 }

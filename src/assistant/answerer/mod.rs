@@ -68,7 +68,8 @@ pub async fn answer(tools: &mut Dispatcher<'_, Fact>, asks: &[Ask], context: Con
 impl Answerer<'_, '_> {
     /// "What about Sunday?" is the last kind of question again, and so is "and DVDs?" after one about the rules.
     fn in_context(&self, ask: &Ask) -> Ask {
-        let (last, mut ask) = (self.draft.context.kind, ask.clone());
+        let last = self.draft.context.kind;
+        let mut ask = ask.clone();
         // In "the Hitchcock film of it", the name only says which film.
         let says = |phrases: &str| text::mentions(&text::fold(&ask.typed), phrases);
         let says_which =
